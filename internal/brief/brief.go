@@ -1,0 +1,87 @@
+// Package brief is the shape of a rewritten prompt, and its layout as text.
+package brief
+
+import (
+	"slices"
+	"strings"
+)
+
+// Brief is a prompt in parts. Every list item is one line.
+type Brief struct {
+	// Request is what the person wants, with anything that they pasted.
+	Request string
+	Context []string
+	// Points is guidance, and the output wanted.
+	Points []string
+	// Done holds acceptance criteria.
+	Done []string
+	// Ask holds open questions.
+	Ask []string
+}
+
+const bullet = "- "
+
+func (b *Brief) sections() [sectionCount]*[]string {
+	return [...]*[]string{&b.Context, &b.Points, &b.Done, &b.Ask}
+}
+
+// Additions counts the lines that follow the request.
+func (b Brief) Additions() int {
+	return len(b.Context) + len(b.Points) + len(b.Done) + len(b.Ask)
+}
+
+// Render lays the brief out under headings in lang, an ISO 639-1 code. In a
+// language that we have no headings for, the lists stand without any.
+func (b Brief) Render(lang string) string {
+	var text strings.Builder
+	text.WriteString(b.Request)
+	for i, items := range b.sections() {
+		if len(*items) == 0 {
+			continue
+		}
+		text.WriteString("\n")
+		if heading := headings[lang][i]; heading != "" {
+			text.WriteString("\n" + heading)
+		}
+		for _, item := range *items {
+			text.WriteString("\n" + bullet + item)
+		}
+	}
+	return text.String()
+}
+
+// Parse undoes Render, in any language that has headings. Whatever is not a
+// trailing section stays in Request, so no text is lost.
+func Parse(text string) Brief {
+	b := Brief{Request: text}
+	for {
+		cut := strings.LastIndex(b.Request, "\n\n")
+		if cut < 0 {
+			return b
+		}
+		section, items, ok := parseSection(b.Request[cut+2:])
+		if !ok {
+			return b
+		}
+		list := b.sections()[section]
+		*list = append(items, *list...)
+		b.Request = b.Request[:cut]
+	}
+}
+
+func parseSection(paragraph string) (section int, items []string, ok bool) {
+	lines := strings.Split(strings.TrimRight(paragraph, "\n"), "\n")
+	for _, line := range lines[1:] {
+		item, isItem := strings.CutPrefix(line, bullet)
+		if !isItem {
+			return 0, nil, false
+		}
+		items = append(items, item)
+	}
+	for _, names := range headings {
+		if section := slices.Index(names[:], lines[0]); section >= 0 {
+			return section, items, len(items) > 0
+		}
+	}
+	return 0, nil, false
+}
