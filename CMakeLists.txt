@@ -1,0 +1,40 @@
+# Builds libkernels.a: ggml's CPU back end once for each generation of x86-64,
+# so that one binary runs on all of them at full speed. `make` drives this file.
+cmake_minimum_required(VERSION 3.16)
+project(prompt-gate-kernels C CXX)
+
+set(GGML_DIR "" CACHE PATH "ggml's directory in the pinned module")
+if(NOT EXISTS "${GGML_DIR}/src/ggml-cpu/ggml-cpu.c")
+  message(FATAL_ERROR "GGML_DIR does not hold ggml's sources: run `make`, which finds them")
+endif()
+
+set(CMAKE_CXX_STANDARD 17)
+set(cpu "${GGML_DIR}/src/ggml-cpu")
+file(GLOB sources "${cpu}/*.c" "${cpu}/*.cpp")
+list(APPEND sources "${cpu}/llamafile/sgemm.cpp" "${cpu}/arch/x86/quants.c" "${cpu}/arch/x86/repack.cpp")
+include_directories("${GGML_DIR}/include" "${GGML_DIR}/src" "${cpu}")
+add_compile_definitions(NDEBUG _GNU_SOURCE GGML_USE_LLAMAFILE GGML_USE_CPU_REPACK GGML_USE_OPENMP)
+add_compile_options(-O3 -fPIC -fopenmp $<$<COMPILE_LANGUAGE:CXX>:-fno-gnu-unique>)
+
+add_library(kernels STATIC llama/kernels/install.cpp)
+
+# A variant becomes one object with one global symbol, pg_kernels_NAME. Were a
+# weak symbol left global, the linker could hand its AVX copy to an old CPU.
+function(add_variant name)
+  add_library(${name} OBJECT ${sources})
+  target_compile_options(${name} PRIVATE ${ARGN})
+  set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.o")
+  add_custom_command(
+    OUTPUT "${object}"
+    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o "${object}" $<TARGET_OBJECTS:${name}>
+    COMMAND ${CMAKE_OBJCOPY} --redefine-sym ggml_backend_cpu_reg=pg_kernels_${name}
+            --keep-global-symbol pg_kernels_${name} "${object}"
+    DEPENDS ${name} $<TARGET_OBJECTS:${name}>
+    COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(kernels PRIVATE "${object}")
+endfunction()
+
+set(avx2 -mavx2 -mfma -mf16c -mbmi2)
+add_variant(baseline)
+add_variant(avx2 ${avx2})
+add_variant(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni)

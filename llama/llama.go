@@ -1,0 +1,105 @@
+// Package llama is a small binding to the llama.cpp that is linked into the
+// program. It checks in Go what llama.cpp would abort on, and turns C++
+// exceptions into errors.
+package llama
+
+/*
+#cgo CXXFLAGS: -std=c++17
+#cgo kernels CPPFLAGS: -DPG_KERNELS
+#cgo kernels LDFLAGS: ${SRCDIR}/../build/kernels/libkernels.a -l:libgomp.a
+#include "shim.h"
+*/
+import "C"
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"strings"
+	"sync"
+	"unsafe"
+
+	_ "github.com/ollama/ollama/llama/llama.cpp/src" // compiles and links llama.cpp
+)
+
+// revision is the llama.cpp commit inside the module that go.mod pins.
+const revision = "ec98e2002"
+
+var initialize = sync.OnceFunc(func() { C.pg_init() })
+
+// Build describes the linked llama.cpp as it runs on this machine.
+type Build struct {
+	Revision string
+	Backend  string
+	// Kernels names the vector instructions in use.
+	Kernels string
+	// Slow, if not empty, says why this machine could do much better, and how.
+	Slow string
+}
+
+// Describe reports on the linked llama.cpp.
+func Describe() Build {
+	initialize()
+	build := Build{Revision: revision, Backend: "CPU", Kernels: "baseline"}
+	for _, kernels := range [][2]string{{"AVX512", "AVX-512"}, {"AVX2", "AVX2"}, {"NEON", "NEON"}} {
+		if kernelsHave(kernels[0]) {
+			build.Kernels = kernels[1]
+			break
+		}
+	}
+	if build.Kernels == "baseline" && bool(C.pg_cpu_has_avx2()) {
+		build.Slow = "this binary is slow: it was built without the vector instructions that this CPU has; build it with `make`"
+	}
+	return build
+}
+
+func kernelsHave(feature string) bool {
+	return bool(C.pg_kernels_have(cString(feature)))
+}
+
+// cString is valid for one C call.
+func cString(s string) *C.char {
+	return (*C.char)(unsafe.Pointer(unsafe.StringData(s + "\x00")))
+}
+
+// failure is nil if the call that was given err worked.
+func failure(err *C.pg_error) error {
+	if err.text[0] == 0 {
+		return nil
+	}
+	return errors.New(strings.TrimSpace(strings.ToValidUTF8(C.GoString(&err.text[0]), "\uFFFD")))
+}
+
+// canceller carries the end of a context into a running C call.
+type canceller struct {
+	flag *C.pg_cancel
+	pin  runtime.Pinner
+}
+
+func newCanceller() *canceller {
+	c := &canceller{flag: new(C.pg_cancel)}
+	c.pin.Pin(c.flag)
+	return c
+}
+
+func (c *canceller) free() { c.pin.Unpin() }
+
+// during runs call, which ctx may interrupt, and prefers ctx's error to call's.
+func (c *canceller) during(ctx context.Context, call func(*C.pg_error)) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	raised := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		C.pg_cancel_store(c.flag, true)
+		close(raised)
+	})
+	var err C.pg_error
+	call(&err)
+	if !stop() {
+		<-raised
+		C.pg_cancel_store(c.flag, false)
+		return ctx.Err()
+	}
+	return failure(&err)
+}
