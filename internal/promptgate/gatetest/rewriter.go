@@ -1,0 +1,80 @@
+// Package gatetest holds a scripted Rewriter, and the scenarios that every
+// front end of the prompt gate must pass.
+package gatetest
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/prompt-gate/prompt-gate/internal/rewrite"
+)
+
+// What every candidate of a Rewriter reports.
+const (
+	Change  = "Added a tag."
+	Warning = "A script wrote this."
+	Model   = "scripted"
+)
+
+// Draft ends every draft of a Rewriter, and no candidate.
+const Draft = " (draft)"
+
+// Rewriter tags a prompt with its level, "prompt [light]", and appends feedback
+// to the previous version, "previous +feedback". Its zero value never fails.
+type Rewriter struct {
+	// Faults[n], if it exists and is not nil, fails call n, counted from 0.
+	Faults []error
+	// Pause, if set, runs in each call after the draft; its error fails the call.
+	Pause func(ctx context.Context) error
+
+	mu       sync.Mutex
+	requests []rewrite.Request
+	warmed   int
+}
+
+// Rewrite implements promptgate.Rewriter.
+func (r *Rewriter) Rewrite(ctx context.Context, req rewrite.Request) (rewrite.Candidate, error) {
+	r.mu.Lock()
+	call := len(r.requests)
+	r.requests = append(r.requests, req)
+	r.mu.Unlock()
+
+	text := req.Prompt + " [" + string(req.Level) + "]"
+	if n := len(req.Feedback); n > 0 {
+		text = req.Previous + " +" + req.Feedback[n-1]
+	}
+	if req.OnDraft != nil {
+		req.OnDraft(text + Draft)
+	}
+	if r.Pause != nil {
+		if err := r.Pause(ctx); err != nil {
+			return rewrite.Candidate{}, err
+		}
+	}
+	if call < len(r.Faults) && r.Faults[call] != nil {
+		return rewrite.Candidate{}, r.Faults[call]
+	}
+	return rewrite.Candidate{Text: text, Changes: []string{Change}, Warnings: []string{Warning}, Mode: rewrite.Compose, Model: Model}, nil
+}
+
+// Warm implements promptgate.Rewriter.
+func (r *Rewriter) Warm(context.Context) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.warmed++
+}
+
+// Requests lists the calls of Rewrite so far.
+func (r *Rewriter) Requests() []rewrite.Request {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.requests)
+}
+
+// Warmed counts the calls of Warm so far.
+func (r *Rewriter) Warmed() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.warmed
+}

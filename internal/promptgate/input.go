@@ -1,0 +1,78 @@
+package promptgate
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/prompt-gate/prompt-gate/internal/rewrite"
+)
+
+// Limits on texts, in Unicode code points.
+const (
+	MaxPrompt   = 32_000
+	MaxContext  = 8_000
+	MaxFeedback = 4_000
+	MaxLanguage = 32
+	// MaxEdit leaves room for what a rewrite adds to the longest prompt.
+	MaxEdit = 2 * MaxPrompt
+)
+
+// MaxRevisions bounds the successful updates of one review.
+const MaxRevisions = 25
+
+// Input is a prompt as the person typed it. Only Prompt is required.
+type Input struct {
+	Prompt string
+	// Language and Context are as in rewrite.Request.
+	Language string
+	Context  string
+}
+
+func (in Input) validate() error {
+	if err := checkRequired("the prompt", in.Prompt, MaxPrompt); err != nil {
+		return err
+	}
+	if err := checkText("context", in.Context, MaxContext); err != nil {
+		return err
+	}
+	if strings.ContainsFunc(strings.TrimSpace(in.Language), unicode.IsControl) {
+		return Invalid("language must be one line: give a name or a code, such as Vietnamese or vi")
+	}
+	return checkText("language", in.Language, MaxLanguage)
+}
+
+func (in Input) request(level rewrite.Level, onDraft func(string)) rewrite.Request {
+	return rewrite.Request{
+		Prompt:   in.Prompt,
+		Level:    level,
+		Language: strings.TrimSpace(in.Language),
+		Context:  in.Context,
+		OnDraft:  onDraft,
+	}
+}
+
+func checkRequired(name, text string, limit int) error {
+	if isBlank(text) {
+		return Invalid("%s is empty: give some text", name)
+	}
+	return checkText(name, text, limit)
+}
+
+func checkText(name, text string, limit int) error {
+	if length := utf8.RuneCountInString(text); length > limit {
+		return Invalid("%s has %d characters and the limit is %d: shorten it", name, length, limit)
+	}
+	if !utf8.ValidString(text) {
+		return Invalid("%s is not valid UTF-8: convert it to UTF-8", name)
+	}
+	if strings.ContainsRune(text, 0) {
+		return Invalid("%s holds a NUL character: give text, not binary data", name)
+	}
+	return nil
+}
+
+// isBlank also counts a lone byte order mark or zero-width space as nothing.
+func isBlank(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.Is(unicode.Cf, r) })
+}

@@ -1,0 +1,43 @@
+package promptgate
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/prompt-gate/prompt-gate/internal/rewrite"
+)
+
+// Result is a rewrite that nobody has approved: the object that rewrite_prompt
+// returns and `prompt-gate rewrite --json` prints.
+type Result struct {
+	OriginalPrompt  string       `json:"original_prompt"`
+	RewrittenPrompt string       `json:"rewritten_prompt"`
+	ChangesSummary  string       `json:"changes_summary"`
+	Warnings        []string     `json:"warnings,omitempty"`
+	RewriteMode     rewrite.Mode `json:"rewrite_mode,omitempty"`
+	Model           string       `json:"model,omitempty"`
+}
+
+// Rewrite writes one candidate and asks nobody. An empty level means the
+// standing one, or else balanced. Every error is an *Error.
+func (g *Gate) Rewrite(ctx context.Context, in Input, level rewrite.Level, onDraft func(text string)) (Result, error) {
+	if err := in.validate(); err != nil {
+		return Result{}, err
+	}
+	level, err := rewrite.ParseLevel(string(cmp.Or(level, g.standing, rewrite.Balanced)))
+	if err != nil {
+		return Result{}, Invalid("%v", err)
+	}
+	candidate, err := g.candidate(ctx, in.request(level, onDraft))
+	if err != nil {
+		return Result{}, AsError(err)
+	}
+	return Result{
+		OriginalPrompt:  in.Prompt,
+		RewrittenPrompt: candidate.Text,
+		ChangesSummary:  summarize(candidate.Changes),
+		Warnings:        candidate.Warnings,
+		RewriteMode:     candidate.Mode,
+		Model:           candidate.Model,
+	}, nil
+}
