@@ -1,0 +1,73 @@
+package models
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// Default is the model that a pull with no name asks for.
+	Default = "qwen"
+	// Fallback is the small model for when Default cannot be had.
+	Fallback = "smollm"
+)
+
+// An entry pins every file of a model that has a short name.
+type entry struct {
+	name       string
+	repository string
+	revision   string
+	files      []remoteFile // the weights come last
+	selectOnly bool         // too small to write a rewrite
+}
+
+func (e entry) weightsDigest() string { return e.files[len(e.files)-1].sha256 }
+
+// catalogue lists the models with short names, best first.
+func catalogue() []entry {
+	return []entry{{
+		name:       "qwen-4b",
+		repository: "unsloth/Qwen3-4B-Instruct-2507-GGUF",
+		revision:   "a06e946bb6b655725eafa393f4a9745d460374c9",
+		files: []remoteFile{
+			{path: "Qwen3-4B-Instruct-2507-Q4_K_M.gguf", size: 2497281120, sha256: "3605803b982cb64aead44f6c1b2ae36e3acdb41d8e46c8a94c6533bc4c67e597"},
+		},
+	}, {
+		name:       Default,
+		repository: "ggml-org/Qwen3-1.7B-GGUF",
+		revision:   "daeb8e2d528a760970442092f6bf1e55c3b659eb",
+		files: []remoteFile{
+			{path: "Qwen3-1.7B-Q4_K_M.gguf", size: 1282439264, sha256: "d2387ca2dbfee2ffabce7120d3770dadca0b293052bc2f0e138fdc940d9bc7b5"},
+		},
+	}, {
+		name:       Fallback,
+		repository: "HuggingFaceTB/SmolLM2-135M-Instruct",
+		revision:   "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+		files: []remoteFile{
+			{path: "config.json"},
+			{path: "tokenizer_config.json"},
+			{path: "tokenizer.json"},
+			{path: "model.safetensors", size: 269060552, sha256: "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c"},
+		},
+		selectOnly: true,
+	}}
+}
+
+// A remoteFile is one file of a model. Its size is 0 and its sha256 empty when
+// the source does not tell.
+type remoteFile struct {
+	path   string // within the repository; never used as a local path
+	size   int64
+	sha256 string
+	urls   []string // tried in order until one is not refused
+}
+
+// Known reports whether name, in any letter case, is in the catalogue.
+func Known(name string) bool {
+	return indexOf(catalogue(), name) >= 0
+}
+
+func indexOf(entries []entry, name string) int {
+	name = strings.TrimSpace(name)
+	return slices.IndexFunc(entries, func(e entry) bool { return strings.EqualFold(e.name, name) })
+}

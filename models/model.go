@@ -1,0 +1,43 @@
+// Package models finds, downloads and checks the language models that
+// prompt-gate runs. Only [Store.Pull] opens a connection.
+package models
+
+import "errors"
+
+var (
+	// ErrNotFound marks a model that is neither in the store nor a file.
+	ErrNotFound = errors.New("model not found")
+	// ErrBadName marks text that cannot name a model.
+	ErrBadName = errors.New("not a model's name")
+	// ErrRefused marks a server's answer that a file is forbidden or absent.
+	ErrRefused = errors.New("the server refused")
+)
+
+// A Model is a GGUF file that is ready to load.
+type Model struct {
+	name, path            string
+	size                  int64
+	digest, weightsDigest string
+	selectOnly            bool
+}
+
+// Name is the model's name in the store or, for a bare path, its file's name.
+func (m Model) Name() string { return m.name }
+
+// Path is the GGUF file, or the first part of a split one.
+func (m Model) Path() string { return m.path }
+
+// Size is the number of bytes on disk, over all parts.
+func (m Model) Size() int64 { return m.size }
+
+// Digest is the GGUF's SHA-256 in hexadecimal, as recorded when it was stored;
+// for a split file, the SHA-256 of its parts' digests. It is empty for a bare
+// path.
+func (m Model) Digest() string { return m.digest }
+
+// WeightsDigest is like Digest, but of the weights as they were published, so
+// it does not depend on how they were converted.
+func (m Model) WeightsDigest() string { return m.weightsDigest }
+
+// CanCompose is false for a model known to be too small to write a rewrite.
+func (m Model) CanCompose() bool { return !m.selectOnly }

@@ -1,0 +1,218 @@
+package models
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// The store's layout, which docs/models.md describes.
+const (
+	layoutDir  = "v1"
+	partialDir = ".partial"
+	locksDir   = ".locks"
+)
+
+// A Store is a directory of models. Several processes may use it at once, and
+// only Pull and Remove write to it.
+type Store struct {
+	root      string
+	catalogue []entry
+}
+
+// Open does no I/O; the directory need not exist until something is pulled.
+func Open(dir string) *Store {
+	return &Store{root: filepath.Join(dir, layoutDir), catalogue: catalogue()}
+}
+
+// Resolve finds a model by a name that Pull accepts or List shows, in any letter
+// case, or by a GGUF file's path. The empty string means the best model in the
+// store. It neither reads the weights nor connects. A missing model is an
+// [ErrNotFound] that names the command to run.
+func (s *Store) Resolve(nameOrPath string) (Model, error) {
+	text := strings.TrimSpace(nameOrPath)
+	if text == "" {
+		return s.best()
+	}
+	ref, err := parseReference(text)
+	if err != nil {
+		if strings.Contains(text, "://") {
+			return Model{}, err
+		}
+		return modelAt(text)
+	}
+	model, err := s.find(ref)
+	if errors.Is(err, ErrNotFound) && ref.url == nil && ref.quant == "" && indexOf(s.catalogue, ref.name) < 0 {
+		if info, statErr := os.Stat(text); isGGUF(text) || (statErr == nil && info.Mode().IsRegular()) {
+			return modelAt(text)
+		}
+	}
+	return model, err
+}
+
+// Has reports whether the store holds a model of that name, even a damaged one.
+func (s *Store) Has(name string) bool {
+	ref, err := parseReference(name)
+	return err == nil && len(matching(ref, namesIn(s.root))) > 0
+}
+
+func (s *Store) find(ref reference) (Model, error) {
+	names := matching(ref, namesIn(s.root))
+	if len(names) == 0 {
+		if _, err := os.ReadDir(s.root); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return Model{}, fmt.Errorf("cannot read the model store: %w", err)
+		}
+		return Model{}, fmt.Errorf("%w: %s is not in %s; run `prompt-gate pull %s`",
+			ErrNotFound, ref.name, filepath.Dir(s.root), s.pullArgument(ref))
+	}
+	return s.load(names[0])
+}
+
+// pullArgument is what to type after "pull" to get the model.
+func (s *Store) pullArgument(ref reference) string {
+	switch {
+	case ref.url != nil:
+		return "URL"
+	case ref.repository == "" && indexOf(s.catalogue, ref.name) < 0:
+		return "qwen|qwen-4b|smollm|OWNER/REPO|URL"
+	}
+	return ref.name
+}
+
+func (s *Store) load(name string) (Model, error) {
+	dir := s.modelDir(name)
+	r, err := readRecord(dir)
+	if errors.Is(err, fs.ErrPermission) {
+		return Model{}, fmt.Errorf("cannot read the model %s: %w", name, err)
+	}
+	if err != nil {
+		return Model{}, s.damaged(name, err)
+	}
+	model := Model{name: r.Name, path: filepath.Join(dir, r.Files[0].Name), digest: jointDigest(r.Files), weightsDigest: r.WeightsSHA256}
+	for _, file := range r.Files {
+		model.size += file.Size
+	}
+	model.selectOnly = slices.ContainsFunc(s.catalogue, func(e entry) bool {
+		return e.selectOnly && (e.name == r.Name || e.weightsDigest() == r.WeightsSHA256)
+	})
+	return model, nil
+}
+
+func (s *Store) damaged(name string, cause error) error {
+	ref, _ := parseReference(name)
+	if ref.repository == "" && indexOf(s.catalogue, name) < 0 {
+		return fmt.Errorf("the model %s is damaged (%w); run `prompt-gate models rm %s` and pull its URL again", name, cause, name)
+	}
+	return fmt.Errorf("the model %s is damaged (%w); run `prompt-gate models rm %[1]s`, then `prompt-gate pull %[1]s`", name, cause)
+}
+
+// best prefers a model that can compose, then the catalogue's order, then size.
+func (s *Store) best() (Model, error) {
+	var usable []Model
+	var firstFault error
+	for _, name := range namesIn(s.root) {
+		if model, err := s.load(name); err != nil {
+			firstFault = cmp.Or(firstFault, err)
+		} else {
+			usable = append(usable, model)
+		}
+	}
+	if len(usable) == 0 {
+		return Model{}, cmp.Or(firstFault, fmt.Errorf("%w: there is none in %s; run `prompt-gate pull`", ErrNotFound, filepath.Dir(s.root)))
+	}
+	rank := func(m Model) int {
+		if m.selectOnly {
+			return len(s.catalogue) + 1
+		}
+		if i := indexOf(s.catalogue, m.name); i >= 0 {
+			return i
+		}
+		return len(s.catalogue)
+	}
+	return slices.MinFunc(usable, func(a, b Model) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.size, a.size))
+	}), nil
+}
+
+func (s *Store) modelDir(name string) string {
+	return filepath.Join(s.root, directoryOf(name))
+}
+
+func (s *Store) workDir(name string) string {
+	return filepath.Join(s.root, partialDir, directoryOf(name))
+}
+
+// namesIn lists the models that have a directory in dir.
+func namesIn(dir string) []string {
+	entries, _ := os.ReadDir(dir)
+	var names []string
+	for _, e := range entries {
+		if name := nameOf(e.Name()); !e.Type().IsRegular() && namePattern().MatchString(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// matching picks the names that ref can mean. A repository with no quantization
+// means any of them, the preferred one first.
+func matching(ref reference, names []string) []string {
+	want := strings.ToLower(ref.name)
+	if slices.Contains(names, want) {
+		return []string{want}
+	}
+	var quants []string
+	for _, name := range names {
+		if strings.HasPrefix(name, want+":") {
+			quants = append(quants, name)
+		}
+	}
+	slices.SortStableFunc(quants, func(a, b string) int {
+		return cmp.Compare(quantRank(a[len(want)+1:]), quantRank(b[len(want)+1:]))
+	})
+	return quants
+}
+
+// quantRank orders quantizations by how well they suit a CPU.
+func quantRank(quant string) int {
+	preferred := []string{"Q4_K_M", "Q4_K_S", "Q4_0", "Q5_K_M", "Q6_K", "Q8_0", "F16", "BF16"}
+	if i := slices.Index(preferred, strings.ToUpper(quant)); i >= 0 {
+		return i
+	}
+	return len(preferred)
+}
+
+func modelAt(path string) (Model, error) {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		// No shell expands a path that is written in a settings file.
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return Model{}, err
+		}
+		path = filepath.Join(home, rest)
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return Model{}, err
+	}
+	parts := partsOf(path)
+	model := Model{name: filepath.Base(fileStem(path)), path: parts[0]}
+	for _, part := range parts {
+		info, err := os.Stat(part)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return Model{}, fmt.Errorf("%w: there is no file %q; correct the path, or run `prompt-gate pull` to get a model", ErrNotFound, part)
+		case err != nil:
+			return Model{}, err
+		case !info.Mode().IsRegular():
+			return Model{}, fmt.Errorf("%q is not a file; give the path of a .gguf file", part)
+		}
+		model.size += info.Size()
+	}
+	return model, nil
+}
