@@ -1,0 +1,159 @@
+// Package language tells which human language a prompt is written in, and
+// converts between names of languages and ISO 639-1 codes.
+//
+// Prompts are too short and too full of English terms for trigram statistics
+// alone, so common words vote first and whatlanggo settles what they cannot.
+package language
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/abadojack/whatlanggo"
+)
+
+// Detect returns the ISO 639-1 code of the language that text is written in,
+// or "" when it cannot tell. Code, literals and quotations do not count.
+func Detect(text string) string {
+	return weigh(text).best()
+}
+
+// Fits reports whether text could be in the language: it is, or it gives too
+// little evidence for another. Use it before calling a text foreign.
+func Fits(text, code string) bool {
+	scores := weigh(text)
+	best := scores.best()
+	if best == "" || best == code {
+		return true
+	}
+	if code == "ja" && best == "zh" {
+		return scores[best] < 4 // A few words of Japanese may have no kana.
+	}
+	return scores[best]-scores[code] < 1 || scores[code] >= 0.65*scores[best]
+}
+
+// evidence is counted in words that belong to one language only.
+type evidence map[string]float64
+
+func (e evidence) best() string {
+	var best string
+	var first, second float64
+	for code, score := range e {
+		if score > first {
+			best, first, second = code, score, first
+		} else if score > second {
+			second = score
+		}
+	}
+	if first-second < 0.01 {
+		return ""
+	}
+	return best
+}
+
+func weigh(text string) evidence {
+	var latin, cyrillic, other []string
+	var han, kana, hangul float64
+	for _, word := range proseWords(text) {
+		first := []rune(word)[0]
+		switch {
+		case unicode.Is(unicode.Latin, first):
+			latin = append(latin, word)
+		case unicode.Is(unicode.Cyrillic, first):
+			cyrillic = append(cyrillic, word)
+		case unicode.Is(unicode.Han, first):
+			han++
+		case isKana(first):
+			kana++
+		case unicode.Is(unicode.Hangul, first):
+			hangul++
+		default:
+			other = append(other, word)
+		}
+	}
+
+	// English terms turn up in every script, but seldom the other way round.
+	const foreignScript = 2.0
+	scores := weighLatin(latin)
+	if len(latin) > 0 && han+kana+hangul+float64(len(cyrillic)+len(other)) >= float64(len(latin))/2 {
+		for code := range scores {
+			scores[code] /= 2
+		}
+	}
+	if kana > han/20 {
+		scores["ja"] = han + kana
+	} else if han > 0 {
+		scores["zh"] = han
+	}
+	if hangul > 0 {
+		scores["ko"] = foreignScript * hangul
+	}
+	if len(cyrillic) > 0 {
+		scores[cyrillicLanguage(cyrillic)] = foreignScript * float64(len(cyrillic))
+	}
+	if len(other) > 0 {
+		joined := strings.Join(other, " ")
+		scores[otherLanguage(joined)] = foreignScript * max(float64(len(other)), float64(len(joined))/20)
+	}
+	delete(scores, "")
+	return scores
+}
+
+func weighLatin(words []string) evidence {
+	scores, known := vote(words)
+	if len(words) < 4 || known > 0.5 {
+		return scores
+	}
+	// Few of the words are in any list: perhaps the language has none.
+	info := whatlanggo.Detect(strings.Join(words, " "))
+	code := info.Lang.Iso6391()
+	if _, named := nameIndex()[code]; named && (info.IsReliable() || len(words) >= 8 && info.Confidence > 0.3) {
+		scores[code] += float64(len(words)) * (1 - known) * 0.6 * info.Confidence
+	}
+	return scores
+}
+
+func cyrillicLanguage(words []string) string {
+	text := strings.Join(words, " ")
+	switch {
+	case strings.ContainsRune(text, 'ў'):
+		return "be"
+	case strings.ContainsAny(text, "әғқңұһ"):
+		return "kk"
+	case strings.ContainsAny(text, "іїєґ"):
+		return "uk"
+	case strings.ContainsAny(text, "ѓќѕ"):
+		return "mk"
+	case strings.ContainsAny(text, "јљњћђџ"):
+		return "sr"
+	case strings.ContainsAny(text, "ыэё"):
+		return "ru"
+	}
+	scores, _ := vote(words)
+	scores["ru"] += 0.5
+	if best := scores.best(); best != "" {
+		return best
+	}
+	return "ru"
+}
+
+func otherLanguage(text string) string {
+	switch whatlanggo.DetectScript(text) {
+	case unicode.Arabic:
+		if strings.ContainsAny(text, "ٹڈڑںےھ") {
+			return "ur"
+		}
+		if strings.ContainsAny(text, "پچژگکی") {
+			return "fa"
+		}
+		return "ar"
+	case unicode.Hebrew:
+		return "he"
+	case unicode.Devanagari:
+		if info := whatlanggo.Detect(text); info.IsReliable() && (info.Lang == whatlanggo.Mar || info.Lang == whatlanggo.Nep) {
+			return info.Lang.Iso6391()
+		}
+		return "hi"
+	}
+	return whatlanggo.DetectLang(text).Iso6391()
+}
