@@ -35,27 +35,21 @@ const searchLimit = 300 * time.Millisecond
 // spans to after. Neighbours differ in Op, and a Delete precedes its Insert.
 func Words(before, after string) []Span {
 	symbols := map[string]rune{}
-	old, oldSymbols := split(before, symbols)
-	fresh, freshSymbols := split(after, symbols)
+	old, fresh := split(before, symbols), split(after, symbols)
 	differ := diffmatchpatch.New()
 	differ.DiffTimeout = searchLimit
 
 	// Only words are matched: spaces are so common that they would pair up by
 	// chance and cut a changed phrase to pieces.
 	b := builder{before: before, after: after}
-	for _, diff := range differ.DiffMainRunes(oldSymbols, freshSymbols, false) {
-		count := utf8.RuneCountInString(diff.Text)
-		if diff.Type == diffmatchpatch.DiffEqual {
-			for i := range count {
-				b.differUpTo(old[i].start, fresh[i].start)
-				b.agree(old[i].end - old[i].start)
-			}
+	for _, diff := range differ.DiffMain(old.symbols, fresh.symbols, false) {
+		if diff.Type != diffmatchpatch.DiffEqual {
+			continue
 		}
-		if diff.Type != diffmatchpatch.DiffInsert {
-			old = old[count:]
-		}
-		if diff.Type != diffmatchpatch.DiffDelete {
-			fresh = fresh[count:]
+		twins := fresh.take(diff.Text)
+		for i, w := range old.take(diff.Text) {
+			b.differUpTo(w.start, twins[i].start)
+			b.agree(w.end - w.start)
 		}
 	}
 	b.differUpTo(len(before), len(after))
@@ -65,8 +59,27 @@ func Words(before, after string) []Span {
 
 type word struct{ start, end int }
 
-// split finds the words of text, and a symbol for each that equal words share.
-func split(text string, symbols map[string]rune) ([]word, []rune) {
+// The library compares runes, so each distinct word gets one, all of one size in UTF-8.
+const firstSymbol, symbolSize = 0x10000, 4
+
+// wording is the words of a text, and the symbol of each.
+type wording struct {
+	words   []word
+	symbols string
+}
+
+// take consumes up to the first occurrence of run, and returns its words. The
+// library prefers the last, which pairs a prompt's full stop with that of the
+// last line added to it.
+func (w *wording) take(run string) []word {
+	start := strings.Index(w.symbols, run)
+	end := start + len(run)
+	taken := w.words[start/symbolSize : end/symbolSize]
+	w.words, w.symbols = w.words[end/symbolSize:], w.symbols[end:]
+	return taken
+}
+
+func split(text string, symbols map[string]rune) wording {
 	var words []word
 	inWord := false
 	for at, state := 0, -1; at < len(text); {
@@ -82,8 +95,6 @@ func split(text string, symbols map[string]rune) ([]word, []rune) {
 		}
 		at, inWord = end, joins
 	}
-	// The library compares runes, so symbols start above the surrogates.
-	const firstSymbol = 0xE000
 	sequence := make([]rune, len(words))
 	for i, w := range words {
 		spelling := text[w.start:w.end]
@@ -92,7 +103,7 @@ func split(text string, symbols map[string]rune) ([]word, []rune) {
 		}
 		sequence[i] = symbols[spelling]
 	}
-	return words, sequence
+	return wording{words, string(sequence)}
 }
 
 func joinsWord(r rune) bool {

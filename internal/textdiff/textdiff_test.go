@@ -22,6 +22,7 @@ func TestWords(t *testing.T) {
 		{"fix teh bug", "fix the bug.", "fix [-teh-]{+the+} bug{+.+}"},
 		{"a very old thing here", "a brand new toy here", "a [-very old thing-]{+brand new toy+} here"},
 		{"open main.go", "open cmd/main.go", "open {+cmd/+}main.go"},
+		{"fix teh bug.", "fix the bug.\n- Test the bug.", "fix [-teh-]{+the+} bug.{+\n- Test the bug.+}"},
 		{"a b", "a\nb", "a[- -]{+\n+}b"},
 		{"thong tin viet nam", "thông tin Vie\u0323\u0302t nam", "[-thong-]{+thông+} tin [-viet-]{+Vie\u0323\u0302t+} nam"},
 		{"修复登录错误", "请修复注册错误", "{+请+}修复[-登录-]{+注册+}错误"},
