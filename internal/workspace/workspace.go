@@ -1,8 +1,14 @@
 // Package workspace resolves the names in a prompt to real files and
-// definitions under one folder.
+// definitions under one folder. It runs no program, and prefers saying nothing
+// to naming a wrong place.
 package workspace
 
-import "context"
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"time"
+)
 
 // Place is a file, a folder or a definition.
 type Place struct {
@@ -15,27 +21,180 @@ type Place struct {
 // Reference is a name that was found. One Place is a resolution; several are
 // an ambiguity.
 type Reference struct {
-	// Name is the name as typed.
+	// Name is the name as typed, without backticks, "@" or "()".
 	Name   string
 	Places []Place
 	// More counts the matches that Places leaves out.
 	More int
 }
 
+// budget bounds the work of a lookup.
+type budget struct {
+	// patience ends any lookup, however slow the disk.
+	patience time.Duration
+	// reading, counted from the start of a lookup, ends its reading of source
+	// files, though not before slice has been spent on that.
+	reading, slice time.Duration
+	// A workspace of at most smallWorkspace sources, or a backlog of at most
+	// smallBacklog, is read to the end, so that its answers do not depend on load.
+	smallWorkspace, smallBacklog int
+}
+
+const (
+	// worthSaving is the number of changes that cost more to redo than to store.
+	worthSaving = 200
+	// warmLimit ends Warm in a folder that turns out to be endless.
+	warmLimit = 2 * time.Minute
+)
+
 // Workspace looks up names. It is safe for concurrent use.
 type Workspace struct {
-	root, cacheDir string
+	root   string
+	cache  cache
+	budget budget
+
+	// turn is held to use the fields below.
+	turn chan struct{}
+	// top indexes the folder whose real path is indexed.
+	top     *folder
+	indexed string
+	unsaved int
+	// sweptAt is the start of the last sweep, if that covered everything.
+	sweptAt time.Time
 }
 
-// New returns the Workspace at root, which keeps its index in cacheDir. It does no I/O.
+// New returns the Workspace at root, which keeps its index below cacheDir, or
+// only in memory if that is empty. It does no I/O.
 func New(root, cacheDir string) *Workspace {
-	return &Workspace{root: root, cacheDir: cacheDir}
+	w := &Workspace{root: root, turn: make(chan struct{}, 1), budget: budget{
+		patience: 3 * time.Second, reading: 65 * time.Millisecond, slice: 10 * time.Millisecond,
+		smallWorkspace: 4000, smallBacklog: 200,
+	}}
+	if cacheDir != "" {
+		w.cache = cache(filepath.Join(cacheDir, "workspaces"))
+	}
+	return w
 }
 
-// Warm brings the index up to date, until ctx ends.
-func (w *Workspace) Warm(context.Context) {}
+// Ground resolves the names in text, in order of appearance. A name that is
+// not found, or is a path already, gives no Reference; nor does one with a
+// single match while part of the workspace is unread. Ground fails only if ctx
+// ends or the root cannot be opened.
+func (w *Workspace) Ground(ctx context.Context, text string) ([]Reference, error) {
+	start := time.Now()
+	names := findNames(text)
+	if len(names) == 0 {
+		return nil, nil
+	}
+	site, err := openSite(w.root)
+	if site == nil {
+		return nil, err
+	}
+	defer site.Close()
 
-// Ground resolves the names in text, in order of appearance.
-func (w *Workspace) Ground(ctx context.Context, _ string) ([]Reference, error) {
-	return nil, ctx.Err()
+	patient, cancel := context.WithTimeout(ctx, w.budget.patience)
+	defer cancel()
+	s := search{site: site}
+	symbols := slices.ContainsFunc(names, func(n name) bool { return n.symbol != "" })
+	searched := w.inTurn(patient, func() {
+		if s.listed = w.refresh(patient, site, symbols, start); s.listed && symbols {
+			s.scanned = w.catchUp(patient, site, start)
+		}
+		s.collect(w.top, names)
+		w.save(worthSaving)
+	})
+	if err := ctx.Err(); err != nil || !searched {
+		return nil, err
+	}
+	var refs []Reference
+	for _, n := range names {
+		if ref := s.resolve(n); len(ref.Places) > 0 {
+			refs = append(refs, ref)
+		}
+	}
+	return refs, nil
+}
+
+// Warm brings the index up to date, until ctx ends. It gives way to Ground,
+// and stores its progress as it goes, since the process may exit under it.
+func (w *Workspace) Warm(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, warmLimit)
+	defer cancel()
+	site, _ := openSite(w.root) // Ground reports the error
+	if site == nil {
+		return
+	}
+	defer site.Close()
+
+	start := time.Now()
+	w.inTurn(ctx, func() { w.refresh(ctx, site, true, start) })
+	for more, savedAt := true, start; more; {
+		took := w.inTurn(ctx, func() {
+			round, cancel := context.WithTimeout(ctx, 3*w.budget.slice)
+			defer cancel()
+			work, unread, _ := unreadIn(w.top)
+			done := site.scan(round, work)
+			w.unsaved += done
+			more = done < unread && round.Err() != nil
+			if time.Since(savedAt) > time.Second/2 {
+				w.save(1)
+				savedAt = time.Now()
+			}
+		})
+		more = more && took
+	}
+	w.inTurn(context.WithoutCancel(ctx), func() { w.save(1) })
+}
+
+// inTurn reports whether it ran work, which it does unless ctx ends first.
+func (w *Workspace) inTurn(ctx context.Context, work func()) bool {
+	if ctx.Err() != nil {
+		return false
+	}
+	select {
+	case w.turn <- struct{}{}:
+		defer func() { <-w.turn }()
+		work()
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// refresh makes the listing no older than since, and reports whether it is whole.
+func (w *Workspace) refresh(ctx context.Context, site *site, sources bool, since time.Time) bool {
+	if w.indexed != site.Name() {
+		w.top, w.indexed, w.unsaved, w.sweptAt = w.cache.load(site.Name()), site.Name(), 0, time.Time{}
+	}
+	if w.sweptAt.After(since) {
+		return true
+	}
+	start := time.Now()
+	s := sweep{ctx: ctx, site: site, sources: sources}
+	s.run(w.top)
+	w.unsaved += int(s.changes.Load())
+	if w.sweptAt = (time.Time{}); sources && !s.cut.Load() {
+		w.sweptAt = start
+	}
+	return !s.cut.Load()
+}
+
+// catchUp reads changed source files within the budget, and reports whether none is left.
+func (w *Workspace) catchUp(ctx context.Context, site *site, start time.Time) bool {
+	work, unread, sources := unreadIn(w.top)
+	if sources > w.budget.smallWorkspace && unread > w.budget.smallBacklog {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, max(w.budget.slice, w.budget.reading-time.Since(start)))
+		defer cancel()
+	}
+	done := site.scan(ctx, work)
+	w.unsaved += done
+	return done == unread
+}
+
+func (w *Workspace) save(atLeast int) {
+	if w.unsaved >= atLeast {
+		_ = w.cache.save(w.indexed, w.top) // without a cache, lookups are only slower
+		w.unsaved = 0
+	}
 }

@@ -1,0 +1,83 @@
+package workspace
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+func storedIndex(t *testing.T) (w *Workspace, path string, data []byte) {
+	t.Helper()
+	w = unhurried(write(t, t.TempDir(), files{"a/one.go": "func findUser() {}\n", "b.md": ""}), t.TempDir())
+	settle()
+	w.Warm(t.Context())
+	path = w.cache.path(w.indexed)
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return w, path, data
+}
+
+func TestIndexIsPrivateAndSparesReading(t *testing.T) {
+	w, path, data := storedIndex(t)
+	for _, path := range []string{path, filepath.Dir(path)} {
+		if info, err := os.Stat(path); err != nil || info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s: %v, %v", path, info, err)
+		}
+	}
+	if bytes.Contains(data, []byte("findUser")) {
+		t.Error("the index holds text from a file")
+	}
+	fresh := New(w.root, filepath.Dir(string(w.cache)))
+	fresh.budget = budget{patience: time.Hour}
+	expect(t, fresh, "findUser", "findUser = a/one.go:1")
+}
+
+func TestDamagedIndexIsDropped(t *testing.T) {
+	w, path, data := storedIndex(t)
+	if decode("/another/root", data) != nil {
+		t.Error("accepted the index of another root")
+	}
+	body := data[:len(data)-crc32.Size]
+	seal := func(b []byte) []byte { return binary.LittleEndian.AppendUint32(bytes.Clone(b), crc32.ChecksumIEEE(b)) }
+	for i := range body {
+		flipped := bytes.Clone(data)
+		flipped[i] ^= 0x55
+		if decode(w.indexed, flipped) != nil || decode(w.indexed, data[:i]) != nil || decode(w.indexed, seal(body[:i])) != nil {
+			t.Fatalf("accepted damage at byte %d", i)
+		}
+		if decode(w.indexed, seal(flipped[:len(body)])) != nil && i < len(indexVersion) {
+			t.Fatal("accepted another version")
+		}
+	}
+	must(t, os.WriteFile(path, data[:len(data)/2], 0o600))
+	expect(t, unhurried(w.root, filepath.Dir(string(w.cache))), "findUser", "findUser = a/one.go:1")
+	if _, err := os.Stat(path); err == nil {
+		t.Error("the damaged file is still there")
+	}
+	unwritable := unhurried(w.root, w.root+"/b.md")
+	unwritable.Warm(t.Context())
+	expect(t, unwritable, "findUser", "findUser = a/one.go:1")
+}
+
+func TestCacheIsBounded(t *testing.T) {
+	c := cache(t.TempDir())
+	big := filepath.Join(string(c), "big.index")
+	must(t, os.WriteFile(big, nil, 0o600))
+	must(t, os.Truncate(big, maxCacheBytes))
+	must(t, os.Chtimes(big, time.Time{}, time.Now().Add(-time.Hour)))
+	must(t, c.save("/first", &folder{}))
+	if _, err := os.Stat(big); err == nil {
+		t.Error("the oldest index outlived the bound on bytes")
+	}
+	for i := range maxCacheFiles + 3 {
+		must(t, c.save(fmt.Sprint("/root", i), &folder{}))
+	}
+	if entries, _ := os.ReadDir(string(c)); len(entries) != maxCacheFiles {
+		t.Errorf("%d files are left", len(entries))
+	}
+}

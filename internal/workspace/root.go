@@ -1,0 +1,97 @@
+package workspace
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// site is the open root, and what the repository around it says about it.
+type site struct {
+	*os.Root
+	// prefix leads from the repository's top to the root; it is empty or ends in a slash.
+	prefix string
+	rules  *rules
+	home   string
+}
+
+// openSite returns nil for a folder that must not be crawled.
+func openSite(root string) (*site, error) {
+	root, err := filepath.Abs(root)
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot find the workspace: %w", err)
+	}
+	s := &site{}
+	if home, err := os.UserHomeDir(); err == nil {
+		s.home, _ = filepath.EvalSymlinks(home)
+	}
+	if root == s.home || listed(root, " / /home /Users /root ") {
+		return nil, nil
+	}
+	for part := range strings.SplitSeq(strings.ToLower(root), "/") {
+		if strings.HasPrefix(part, ".") && isSecretFolder(part) {
+			return nil, nil
+		}
+	}
+	if ignored := s.inheritRules(root); ignored {
+		return nil, nil
+	}
+	if s.Root, err = os.OpenRoot(root); err != nil {
+		return nil, fmt.Errorf("cannot open the workspace: %w", err)
+	}
+	return s, nil
+}
+
+// inheritRules collects the ignore files above root, and reports whether they ignore it.
+func (s *site) inheritRules(root string) bool {
+	top := root
+	for {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			break
+		}
+		// A repository of dotfiles does not speak for the projects below it.
+		if top = filepath.Dir(top); top == "/" || top == s.home {
+			return false
+		}
+	}
+	if top == root {
+		return false
+	}
+	s.rules = s.rules.with("", excludeFile(top))
+	for part := range strings.SplitSeq(root[len(top)+1:], "/") {
+		s.rules = s.rules.with(s.prefix, readSmall(filepath.Join(top, s.prefix, ".gitignore")))
+		if s.rules.ignores(s.prefix, part, true) {
+			return true
+		}
+		s.prefix += part + "/"
+	}
+	return false
+}
+
+// excludeFile reads info/exclude of the repository, linked worktree or submodule at top.
+func excludeFile(top string) []byte {
+	follow := func(from, to string) string {
+		if to = strings.TrimSpace(to); filepath.IsAbs(to) {
+			return to
+		}
+		return filepath.Join(from, to)
+	}
+	gitDir := filepath.Join(top, ".git")
+	if target, linked := strings.CutPrefix(string(readSmall(gitDir)), "gitdir:"); linked {
+		gitDir = follow(top, target)
+		gitDir = follow(gitDir, string(readSmall(filepath.Join(gitDir, "commondir"))))
+	}
+	return readSmall(filepath.Join(gitDir, "info", "exclude"))
+}
+
+// readSmall returns nothing for a file that cannot or must not be read, as git does.
+func readSmall(path string) []byte {
+	content, _, _ := readRegular(unix.AT_FDCWD, path, nil)
+	return content
+}

@@ -1,0 +1,157 @@
+package symbol
+
+import (
+	"bytes"
+	"slices"
+)
+
+// mask blanks the comments and the insides of strings in src, in place, so
+// that nothing in them passes for code. Line breaks stay.
+func (l language) mask(src []byte) {
+	hashComments := l == python || l == ruby || l == shell
+	for i := 0; i < len(src); {
+		end, literal := i, true
+		switch c, rest := src[i], src[i:]; c {
+		case '#':
+			if (hashComments || l == php) && (l == python || i == 0 || src[i-1] <= ' ') {
+				end, literal = lineEnd(src, i), false
+			}
+		case '-':
+			if l == lua && hasPrefix(rest, "--[[") {
+				end, literal = after(src, i, "]]"), false
+			} else if l == lua && hasPrefix(rest, "--") {
+				end, literal = lineEnd(src, i), false
+			}
+		case '=':
+			if l == ruby && hasPrefix(rest, "=begin") && (i == 0 || src[i-1] == '\n') {
+				end, literal = after(src, i, "\n=end"), false
+			}
+		case '/':
+			switch {
+			case hashComments || l == lua:
+			case hasPrefix(rest, "//"):
+				end, literal = lineEnd(src, i), false
+			case hasPrefix(rest, "/*"):
+				end, literal = after(src, i+2, "*/"), false
+			case l == javascript && startsOperand(src[:i]):
+				end = quoted(src, i, false)
+			}
+		case '<':
+			if l == ruby || l == shell || l == php {
+				end = heredoc(src, i)
+			}
+		case '"', '\'', '`':
+			end = l.stringEnd(src, i)
+		}
+		if end == i {
+			i++
+			continue
+		}
+		for j := i; j < end; j++ {
+			if src[j] != '\n' {
+				src[j] = ' '
+			}
+		}
+		if literal {
+			src[i] = '"'
+		}
+		i = end
+	}
+}
+
+// stringEnd returns the end of the string that the quote at i opens, or i.
+func (l language) stringEnd(src []byte, i int) int {
+	rest := src[i:]
+	switch src[i] {
+	case '`':
+		if l == golang {
+			return after(src, i+1, "`")
+		} else if l == javascript {
+			return quoted(src, i, true)
+		}
+		return i
+	case '\'':
+		if hasPrefix(rest, "'''") && (l == python || l == java) {
+			return after(src, i+3, "'''")
+		}
+		if lifetime := l == rust && len(rest) > 2 && rest[1] != '\\' && rest[2] != '\''; lifetime {
+			return i
+		}
+		return quoted(src, i, l == php)
+	}
+	switch {
+	case hasPrefix(rest, `"""`):
+		return after(src, i+3, `"""`)
+	case l == rust && i > 0 && src[i-1] == '#':
+		return after(src, i+1, `"#`)
+	case l == rust && i > 0 && src[i-1] == 'r', l == java && i > 0 && src[i-1] == '@':
+		return after(src, i+1, `"`)
+	case l == clang && i > 0 && src[i-1] == 'R':
+		if open := bytes.IndexByte(rest[:min(len(rest), 18)], '('); open > 0 {
+			return after(src, i, ")"+string(rest[1:open])+`"`)
+		}
+	}
+	return quoted(src, i, l == rust || l == php)
+}
+
+// quoted finds the end of a string with backslash escapes.
+func quoted(src []byte, start int, multiline bool) int {
+	for i := start + 1; i < len(src); i++ {
+		switch c := src[i]; {
+		case c == '\\':
+			i++
+		case c == src[start]:
+			return i + 1
+		case c == '\n' && !multiline:
+			return i
+		}
+	}
+	return len(src)
+}
+
+// heredoc returns the end of the here-document that starts at start, or start.
+func heredoc(src []byte, start int) int {
+	if !hasPrefix(src[start:], "<<") {
+		return start
+	}
+	tag := bytes.TrimLeft(src[start:min(len(src), start+64)], `<~-'"`)
+	n := 0
+	for n < len(tag) && (tag[n] == '_' || 'A' <= tag[n] && tag[n] <= 'Z') {
+		n++
+	}
+	if n < 2 {
+		return start
+	}
+	for i := lineEnd(src, start) + 1; i < len(src); {
+		end := lineEnd(src, i)
+		if bytes.Equal(bytes.Trim(src[i:end], " \t\r;,)"), tag[:n]) {
+			return end
+		}
+		i = end + 1
+	}
+	return len(src)
+}
+
+// startsOperand reports whether a slash after before opens a regular expression.
+func startsOperand(before []byte) bool {
+	before = bytes.TrimRight(before, " ")
+	return len(before) > 0 && slices.Contains([]byte("(,=:[!&|?"), before[len(before)-1])
+}
+
+func hasPrefix(b []byte, prefix string) bool {
+	return len(b) >= len(prefix) && string(b[:len(prefix)]) == prefix
+}
+
+func lineEnd(src []byte, from int) int {
+	if n := bytes.IndexByte(src[from:], '\n'); n >= 0 {
+		return from + n
+	}
+	return len(src)
+}
+
+func after(src []byte, from int, closer string) int {
+	if n := bytes.Index(src[from:], []byte(closer)); n >= 0 {
+		return from + n + len(closer)
+	}
+	return len(src)
+}
