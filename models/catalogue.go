@@ -44,9 +44,9 @@ func catalogue() []entry {
 		repository: "HuggingFaceTB/SmolLM2-135M-Instruct",
 		revision:   "12fd25f77366fa6b3b4b768ec3050bf629380bac",
 		files: []remoteFile{
-			{path: "config.json"},
-			{path: "tokenizer_config.json"},
-			{path: "tokenizer.json"},
+			{path: "config.json", size: 861, sha256: "8eb740e8bbe4cff95ea7b4588d17a2432deb16e8075bc5828ff7ba9be94d982a"},
+			{path: "tokenizer_config.json", size: 3764, sha256: "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df"},
+			{path: "tokenizer.json", size: 2104556, sha256: "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c"},
 			{path: "model.safetensors", size: 269060552, sha256: "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c"},
 		},
 		selectOnly: true,

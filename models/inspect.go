@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
+	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 
 	gguf "github.com/gpustack/gguf-parser-go"
 )
@@ -136,7 +138,7 @@ func checkMagic(start []byte) error {
 		return nil
 	case len(start) == 0:
 		return errors.New("the file is empty; " + fetchAgain)
-	case bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff \t\r\n"), []byte("<")):
+	case isHTML(start):
 		return errors.New("it is a web page (HTML), not a GGUF file; give the file's direct link to `prompt-gate pull`")
 	case bytes.HasPrefix(start, []byte("version https://git-lfs")):
 		return errors.New("it is a Git LFS pointer, not a GGUF file; run `git lfs pull`, or `prompt-gate pull OWNER/REPO`")
@@ -144,6 +146,10 @@ func checkMagic(start []byte) error {
 		return errors.New("it is a safetensors file, not a GGUF file; `prompt-gate pull OWNER/REPO` converts such a model")
 	}
 	return errors.New("it is not a GGUF file; get a model with `prompt-gate pull`")
+}
+
+func isHTML(start []byte) bool {
+	return strings.HasPrefix(http.DetectContentType(bytes.TrimPrefix(start, []byte("\ufeff"))), "text/html")
 }
 
 // checkTensors checks that each part's tensors lie end to end within it, and

@@ -1,6 +1,8 @@
 package models
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -10,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/google/renameio/v2"
 )
 
 const (
@@ -77,13 +81,36 @@ func jointDigest(files []storedFile) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func describeFile(path string) (storedFile, error) {
+// writeRecord flushes the model's files first, so that after a power cut a
+// record never stands beside files that were not yet written.
+func writeRecord(dir string, r record) error {
+	for _, file := range r.Files {
+		f, err := os.Open(filepath.Join(dir, file.Name))
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(f.Sync(), f.Close()); err != nil {
+			return err
+		}
+	}
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(filepath.Join(dir, recordFile), append(data, '\n'), 0o644, renameio.WithTempDir(dir))
+}
+
+func describeFile(ctx context.Context, path string) (storedFile, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return storedFile{}, err
 	}
 	defer f.Close()
+	defer context.AfterFunc(ctx, func() { _ = f.Close() })()
 	hash := sha256.New()
 	size, err := io.Copy(hash, f)
-	return storedFile{Name: filepath.Base(path), Size: size, SHA256: hex.EncodeToString(hash.Sum(nil))}, err
+	if err != nil {
+		return storedFile{}, cmp.Or(context.Cause(ctx), err)
+	}
+	return storedFile{Name: filepath.Base(path), Size: size, SHA256: hex.EncodeToString(hash.Sum(nil))}, nil
 }
