@@ -48,7 +48,7 @@ func Describe() Build {
 		}
 	}
 	if build.Kernels == "baseline" && bool(C.pg_cpu_has_avx2()) {
-		build.Slow = "this binary is slow: it was built without the vector instructions that this CPU has; build it with `make`"
+		build.Slow = "This binary is slow: it was built without the vector instructions that this CPU has. Build it with `make`."
 	}
 	return build
 }

@@ -1,0 +1,143 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/prompt-gate/prompt-gate/engine"
+	"github.com/prompt-gate/prompt-gate/llama"
+	"github.com/prompt-gate/prompt-gate/models"
+)
+
+const (
+	// growthTokens is the step in which a context grows.
+	growthTokens = 512
+	// workingBytes covers llama.cpp's buffers and the vocabulary.
+	workingBytes = 200 << 20
+)
+
+// session is a loaded model and the tokens that it has read.
+type session struct {
+	opts   Options
+	header models.Header
+	model  *llama.Model
+	chat   *chat
+	states *stateCache
+	// limit is the most tokens that context may grow to.
+	limit   int
+	context *llama.Context
+	held    []llama.Token
+}
+
+func openSession(ctx context.Context, opts Options) (*session, error) {
+	s := &session{opts: opts, states: newStateCache(opts.CacheDir, opts.Model)}
+	if err := s.load(ctx); err != nil {
+		s.close()
+		return nil, s.unavailable(ctx, err)
+	}
+	return s, nil
+}
+
+func (s *session) load(ctx context.Context) (err error) {
+	if s.header, err = models.Inspect(s.opts.Model.Path()); err != nil {
+		return err
+	}
+	s.limit = min(s.opts.ContextTokens, cmp.Or(s.header.ContextTokens, s.opts.ContextTokens))
+	if err := checkMemory(s.header.WeightBytes + workingBytes); err != nil {
+		return fmt.Errorf("%w; close other programs, or use a smaller model (`prompt-gate pull smollm`)", err)
+	}
+	if s.model, err = llama.LoadModel(ctx, s.opts.Model.Path(), llama.ModelOptions{}); err != nil {
+		return unsupported(err)
+	}
+	if s.chat, err = newChat(s.model, s.model.ChatTemplate(), s.opts.Thinking); err != nil {
+		return err
+	}
+	return nil
+}
+
+func unsupported(err error) error {
+	return fmt.Errorf("%w; the file is damaged (`prompt-gate models verify` tells) or llama.cpp %s does not support it: pull it again, or choose another model",
+		err, llama.Describe().Revision)
+}
+
+// unavailable gives a failure its kind, unless the caller gave up.
+func (s *session) unavailable(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("%w: %s: %w", engine.ErrUnavailable, s.opts.Model.Name(), err)
+}
+
+func checkMemory(needed int64) error {
+	if available := availableMemory(); uint64(needed) > available {
+		return fmt.Errorf("it needs %s of memory and %s is available", humanize.Bytes(uint64(needed)), humanize.Bytes(available))
+	}
+	return nil
+}
+
+func (s *session) close() {
+	if s.context != nil {
+		s.context.Close()
+	}
+	if s.model != nil {
+		s.model.Close()
+	}
+}
+
+// reserve makes room for so many tokens, up to the limit, and keeps those held.
+// Clearing a full-sized context for a short prompt would cost more than a second.
+func (s *session) reserve(ctx context.Context, tokens int) error {
+	tokens = min(tokens, s.limit)
+	if s.context != nil && tokens <= s.context.Size() {
+		return nil
+	}
+	size := min((tokens+growthTokens-1)/growthTokens*growthTokens, s.limit)
+	if err := checkMemory(int64(size) * s.header.KVBytesPerToken); err != nil {
+		return s.unavailable(ctx, fmt.Errorf("for %d tokens %w; close other programs, or shorten the text", size, err))
+	}
+	var state []byte
+	if s.context != nil {
+		state = s.context.SaveState()
+		s.context.Close()
+	}
+	held := s.held
+	s.held = nil
+	var err error
+	if s.context, err = s.model.NewContext(llama.ContextOptions{Size: size, Threads: cmp.Or(s.opts.Threads, usableCores())}); err != nil {
+		return s.unavailable(ctx, unsupported(err))
+	}
+	if len(held) == 0 || s.restore(state, held) {
+		return nil
+	}
+	return s.decode(ctx, held, 0)
+}
+
+// restore adopts a saved state that stands for tokens, or else holds nothing.
+func (s *session) restore(state []byte, tokens []llama.Token) bool {
+	s.held = s.held[:0]
+	if s.context.RestoreState(state) != nil || s.context.Len() != len(tokens) {
+		s.context.Truncate(0)
+		return false
+	}
+	s.held = append(s.held, tokens...)
+	return true
+}
+
+func (s *session) decode(ctx context.Context, tokens []llama.Token, outputs int) error {
+	err := s.context.Decode(ctx, tokens, outputs)
+	s.held = append(s.held, tokens...)[:s.context.Len()]
+	if err != nil {
+		return s.unavailable(ctx, err)
+	}
+	return nil
+}
+
+func (s *session) truncate(keep int) {
+	if keep < len(s.held) {
+		s.context.Truncate(keep)
+		s.held = s.held[:s.context.Len()]
+	}
+}
