@@ -1,0 +1,123 @@
+package rewrite
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/prompt-gate/prompt-gate/internal/brief"
+	"github.com/prompt-gate/prompt-gate/internal/faithful"
+	"github.com/prompt-gate/prompt-gate/internal/guide"
+	"github.com/prompt-gate/prompt-gate/internal/language"
+)
+
+// maxEarlier is the most characters of each earlier feedback that the model
+// reads again; the version before it shows their effect already.
+const maxEarlier = 200
+
+func (j *job) feedback() (earlier []string, newest string) {
+	last := len(j.req.Feedback) - 1
+	return j.req.Feedback[:last], j.req.Feedback[last]
+}
+
+// composeUpdate has the model apply the newest feedback to the version just shown.
+func (j *job) composeUpdate(ctx context.Context) (brief.Brief, error) {
+	earlier, newest := j.feedback()
+	previous := brief.Parse(j.req.Previous)
+	j.followLanguage(previous.Request)
+	shown, withheld := previous, brief.Brief{}
+	if !j.mayShowWorkspace() {
+		shown, withheld = j.ground.withhold(previous, j.req.Prompt+j.req.Context+strings.Join(j.req.Feedback, "\n"))
+	}
+
+	parts := protect(shown.Request)
+	r := reader{job: j, instruction: updateInstruction(), basis: shown.Request, trusted: shown.Lines(), onChange: j.show(previous.Request, parts)}
+	shown.Request = j.readable(parts)
+	lead := requestLead
+	if parts.restatable() {
+		r.prose = shown.Request
+	} else {
+		// The reply starts after the request and its context, which stay.
+		lead = string(labelGuide) + ":"
+		withheld = withheld.With(brief.Brief{Context: shown.Context})
+	}
+	turn := j.turn(asLines(shown), parts)
+	if len(language.Mentioned(newest)) > 0 {
+		turn = turn[:len(turn)-len(j.languageTag())]
+	}
+	for _, feedback := range earlier {
+		turn = append(turn, tagged("Earlier", clip(feedback, maxEarlier))...)
+	}
+	if err := r.ask(ctx, append(turn, tagged("Change", newest)...), lead); err != nil {
+		return brief.Brief{}, err
+	}
+
+	updated := r.lines.With(withheld)
+	updated.Request = previous.Request
+	if r.restatement != "" && r.restatement != r.prose {
+		updated.Request = parts.after(r.restatement)
+	}
+	if why := j.unfit(&r, previous, updated); why != "" {
+		j.repair("The model's update was set aside. %s", why)
+		return j.applyPlainly(previous), nil
+	}
+	j.followLanguage(updated.Request)
+	return j.ground.namedIn(newest).addTo(j.keepEarlier(previous, updated), j.lang), nil
+}
+
+// followLanguage adopts the language of request, if the feedback asked for it.
+func (j *job) followLanguage(request string) {
+	lang := language.Detect(request)
+	if slices.Contains(language.Mentioned(strings.Join(j.req.Feedback, "\n")), lang) {
+		j.lang, j.asked = lang, language.Name(lang)
+	}
+}
+
+// unfit says why an update cannot stand, or "".
+func (j *job) unfit(r *reader, previous, updated brief.Brief) string {
+	switch {
+	case r.failure != "":
+		return r.failure
+	case r.finished:
+		return "It broke off before the end."
+	case updated.Request == previous.Request && slices.Equal(updated.Lines(), previous.Lines()):
+		return "It changed nothing."
+	}
+	_, newest := j.feedback()
+	text := strings.ToLower(j.render(updated))
+	for _, literal := range faithful.Literals(newest) {
+		want := strings.ToLower(literal.Text)
+		// A bare number is often about the text itself: "drop line 2".
+		if literal.Kind != faithful.Number && !strings.Contains(strings.ToLower(j.req.Previous), want) && !strings.Contains(text, want) {
+			return "It left out “" + clip(literal.Text, 60) + "” of your feedback."
+		}
+	}
+	return ""
+}
+
+// keepEarlier puts back the lines that earlier feedback brought in and the model
+// dropped, unless the newest feedback is about them.
+func (j *job) keepEarlier(previous, updated brief.Brief) brief.Brief {
+	earlier, newest := j.feedback()
+	text := j.render(updated)
+	if !language.Fits(previous.Request, j.lang) {
+		return updated
+	}
+	_, dropped := previous.Split(func(line string) bool {
+		return overlap(newest, line) == 0 && slices.ContainsFunc(earlier, func(feedback string) bool {
+			return carries(line, feedback) && !carries(text, feedback)
+		})
+	})
+	for _, line := range dropped.Lines() {
+		j.repair("A line from your earlier feedback was put back (“%s”).", clip(line, 60))
+	}
+	return updated.With(dropped)
+}
+
+// applyPlainly applies the newest feedback without a model.
+func (j *job) applyPlainly(previous brief.Brief) brief.Brief {
+	_, newest := j.feedback()
+	updated, notes := guide.Update(previous, newest, j.lang)
+	j.notes = append(j.notes, notes...)
+	return j.ground.namedIn(newest).addTo(updated, j.lang)
+}
