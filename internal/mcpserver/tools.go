@@ -1,0 +1,93 @@
+package mcpserver
+
+import (
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/prompt-gate/prompt-gate/internal/promptgate"
+	"github.com/prompt-gate/prompt-gate/internal/rewrite"
+)
+
+// The descriptions steer agents; testdata/tools.json keeps changes to them in view.
+
+func rewriteTool() *mcp.Tool {
+	schema := promptSchema()
+	addProperty(schema, "rewrite_level", choiceOf(rewrite.Levels(),
+		"How much to add: light mends the wording, balanced adds structure and criteria, detailed writes a full specification. "+
+			"Default: the user's standing level, or else balanced."))
+	return &mcp.Tool{
+		Name:  "rewrite_prompt",
+		Title: "Rewrite a prompt",
+		Description: "Returns a clearer version of a prompt, with the same intent, and a summary of the changes. " +
+			"Nobody is asked, so the result is a suggestion that the user has not approved. " +
+			"To let the user decide, call review_and_select_prompt instead.",
+		InputSchema: schema,
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
+	}
+}
+
+func reviewTool() *mcp.Tool {
+	schema := promptSchema()
+	addProperty(schema, "rewrite_level", choiceOf(rewrite.Levels(), "Only after pending_level_selection: the level that the user picked."))
+	addProperty(schema, "selection", choiceOf(selections(), "Only after pending_user_selection: what the user chose."))
+	addProperty(schema, "review_id", &jsonschema.Schema{Type: "string", Description: "With selection: the review_id of the latest pending_user_selection."})
+	addProperty(schema, "feedback", textOf(promptgate.MaxFeedback, "With selection update: what the user wants changed, in their words."))
+	addProperty(schema, "rewritten_prompt", &jsonschema.Schema{Type: "string", Description: "Optional with selection: the rewrite that the user saw, unaltered. Any other text is refused."})
+	return &mcp.Tool{
+		Name:  "review_and_select_prompt",
+		Title: "Review a prompt with the user",
+		Description: "Rewrites the user's prompt and has the user choose: original, rewritten, update or cancel. " +
+			"Call it first with prompt, and context if there is any. Every choice, the level included, is the user's: never make one for them. " +
+			"Act on the status of the result:\n" +
+			"- approved: carry out selected_prompt.\n" +
+			"- cancelled or error: nothing is approved. Tell the user, and carry out neither version.\n" +
+			"- pending_level_selection: show the menu, wait for the user, then call again with the same inputs and rewrite_level.\n" +
+			"- pending_user_selection: show both prompts in full, any warnings and the menu, wait for the user, " +
+			"then call again with the same inputs, review_id and selection (and feedback, for update).",
+		InputSchema: schema,
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
+	}
+}
+
+func capabilitiesTool() *mcp.Tool {
+	return &mcp.Tool{
+		Name:        "get_client_capabilities",
+		Title:       "Show what this client supports",
+		Description: "Reports whether this client declared dialogs (elicitation), the transport in use, and whether the gate can be enforced or is only advisory.",
+		InputSchema: objectOf(),
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true},
+	}
+}
+
+func promptSchema() *jsonschema.Schema {
+	schema := objectOf("prompt")
+	prompt := textOf(promptgate.MaxPrompt, "The user's message, exactly as typed.")
+	prompt.MinLength = new(1)
+	addProperty(schema, "prompt", prompt)
+	addProperty(schema, "language", textOf(promptgate.MaxLanguage,
+		"The language to write the rewrite in, by name or code. Give it only if the user asked for one."))
+	addProperty(schema, "context", textOf(promptgate.MaxContext,
+		"A few sentences on the conversation so far: the files, topics and decisions that the prompt refers to."))
+	return schema
+}
+
+func objectOf(required ...string) *jsonschema.Schema {
+	return &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, Required: required}
+}
+
+func addProperty(object *jsonschema.Schema, name string, property *jsonschema.Schema) {
+	object.Properties[name] = property
+	object.PropertyOrder = append(object.PropertyOrder, name)
+}
+
+func textOf(limit int, description string) *jsonschema.Schema {
+	return &jsonschema.Schema{Type: "string", MaxLength: &limit, Description: description}
+}
+
+func choiceOf[T ~string](values []T, description string) *jsonschema.Schema {
+	schema := &jsonschema.Schema{Type: "string", Description: description}
+	for _, value := range values {
+		schema.Enum = append(schema.Enum, string(value))
+	}
+	return schema
+}
