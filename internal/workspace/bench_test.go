@@ -52,6 +52,7 @@ func BenchmarkGround(b *testing.B) {
 		}
 		measure("first-ever", func() *Workspace { return New(root, b.TempDir()) })
 		measure("fresh-process", func() *Workspace { return New(root, cacheDir) })
+		warm.Warm(b.Context())
 		measure("warm", func() *Workspace { return warm })
 	}
 	b.Run("index-everything", func(b *testing.B) {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"strings"
+	"unsafe"
 )
 
 // indexVersion must change with the layout, with the keys, and with what is
@@ -44,13 +45,14 @@ func encode(root string, top *folder) []byte {
 	return binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
 }
 
-// decode returns nil unless data is a sound index of root.
+// decode returns nil unless data is a sound index of root. The result
+// points into data, which must not change afterwards.
 func decode(root string, data []byte) *folder {
 	end := len(data) - crc32.Size
 	if end < 0 || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) || !strings.HasPrefix(string(data[:min(end, 64)]), indexVersion) {
 		return nil
 	}
-	d := decoder{data: data[:end], shared: string(data[:end]), at: len(indexVersion)}
+	d := decoder{data: data[:end], shared: unsafe.String(&data[0], end), at: len(indexVersion)}
 	if stored, _ := d.text(); stored != root {
 		return nil
 	}

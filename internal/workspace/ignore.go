@@ -16,7 +16,14 @@ type rules struct {
 	base string
 	// digest changes with any file of the chain.
 	digest   uint64
-	patterns func() []pattern
+	patterns func() patternList
+}
+
+// patternList holds the patterns that decide first, first.
+type patternList struct {
+	all []pattern
+	// endings has the last byte of each pattern's suffix, or zero, to be skimmed quickly.
+	endings []byte
 }
 
 type pattern struct {
@@ -36,7 +43,7 @@ func (r *rules) with(base string, content []byte) *rules {
 	h.Write(content)
 	return &rules{
 		outer: r, base: base, digest: mix(r.sum(), h.Sum64()),
-		patterns: sync.OnceValue(func() []pattern { return parsePatterns(string(content)) }),
+		patterns: sync.OnceValue(func() patternList { return parsePatterns(string(content)) }),
 	}
 }
 
@@ -47,9 +54,9 @@ func (r *rules) sum() uint64 {
 	return r.digest
 }
 
-func parsePatterns(content string) []pattern {
-	// Braces are plain characters to git, and its final "**" needs an entry to match.
-	literalBraces := strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`,
+func parsePatterns(content string) patternList {
+	// Unlike doublestar, git takes braces literally and knows character classes.
+	dialect := strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`,
 		"[:digit:]", "0-9", "[:lower:]", "a-z", "[:upper:]", "A-Z", "[:alpha:]", "a-zA-Z", "[:alnum:]", "a-zA-Z0-9")
 	var patterns []pattern
 	for line := range strings.Lines(strings.TrimPrefix(content, "\ufeff")) {
@@ -66,9 +73,9 @@ func parsePatterns(content string) []pattern {
 		glob, p.foldersOnly = strings.CutSuffix(glob, "/")
 		p.anchored = strings.Contains(glob, "/")
 		if strings.HasSuffix(glob, "/**") {
-			glob += "/*"
+			glob += "/*" // what is inside, not the folder itself
 		}
-		p.glob = literalBraces.Replace(strings.TrimPrefix(glob, "/"))
+		p.glob = dialect.Replace(strings.TrimPrefix(glob, "/"))
 		p.prefix = p.glob
 		if i := strings.IndexAny(p.glob, `*?[\`); i >= 0 {
 			p.prefix = p.glob[:i]
@@ -78,8 +85,14 @@ func parsePatterns(content string) []pattern {
 			patterns = append(patterns, p)
 		}
 	}
-	slices.Reverse(patterns) // the last match decides
-	return patterns
+	slices.Reverse(patterns)
+	endings := make([]byte, len(patterns))
+	for i, p := range patterns {
+		if p.suffix != "" {
+			endings[i] = p.suffix[len(p.suffix)-1]
+		}
+	}
+	return patternList{patterns, endings}
 }
 
 // ignores judges an entry of a folder that is not itself ignored. The folder's
@@ -87,8 +100,11 @@ func parsePatterns(content string) []pattern {
 func (r *rules) ignores(folder, entry string, isFolder bool) bool {
 	for ; r != nil; r = r.outer {
 		path, patterns := "", r.patterns()
-		for i := range patterns {
-			p := &patterns[i]
+		for i, ending := range patterns.endings {
+			if ending != entry[len(entry)-1] && ending != 0 {
+				continue
+			}
+			p := &patterns.all[i]
 			if p.foldersOnly && !isFolder || !strings.HasSuffix(entry, p.suffix) {
 				continue
 			}

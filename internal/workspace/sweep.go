@@ -29,7 +29,7 @@ func workers() int { return min(runtime.GOMAXPROCS(0), 8) }
 type sweep struct {
 	ctx  context.Context
 	site *site
-	// sources also finds out which source files changed.
+	// sources looks for changed source files everywhere, not only in folders that changed.
 	sources bool
 
 	spare            chan struct{}
@@ -48,12 +48,17 @@ func (s *sweep) visit(parent int, entry string, f *folder, outer *rules, depth i
 		s.cut.Store(true)
 		return
 	}
+	if s.isUnchangedLeaf(parent, entry, f, outer) {
+		s.entries.Add(int64(len(f.files)))
+		return
+	}
 	fd, err := unix.Openat(parent, entry, openFlags|unix.O_DIRECTORY, 0)
 	if err != nil {
 		s.fail(f, err)
 		return
 	}
 	defer unix.Close(fd)
+	before := f.stamp
 	inner, err := s.update(fd, f, outer)
 	if err != nil {
 		s.fail(f, err)
@@ -70,7 +75,7 @@ func (s *sweep) visit(parent int, entry string, f *folder, outer *rules, depth i
 			work()
 		}
 	}
-	if s.sources {
+	if s.sources || f.stamp != before || f.stamp == 0 {
 		const batch = 512
 		files := f.files
 		for ; len(files) > batch; files = files[batch:] {
@@ -87,6 +92,16 @@ func (s *sweep) visit(parent int, entry string, f *folder, outer *rules, depth i
 		}
 	}
 	group.Wait()
+}
+
+// isUnchangedLeaf spares most folders the cost of being opened.
+func (s *sweep) isUnchangedLeaf(parent int, entry string, f *folder, outer *rules) bool {
+	if f.stamp == 0 || len(f.folders) > 0 || f.hasGit || f.hasIgnoreFile || f.rules != outer.sum() ||
+		s.sources && slices.ContainsFunc(f.files, func(f file) bool { return f.source }) {
+		return false
+	}
+	var st unix.Stat_t
+	return unix.Fstatat(parent, entry, &st, unix.AT_SYMLINK_NOFOLLOW) == nil && stampOf(&st) == f.stamp
 }
 
 func (s *sweep) fail(f *folder, err error) {
@@ -130,7 +145,10 @@ func (s *sweep) update(fd int, f *folder, outer *rules) (*rules, error) {
 	}
 	f.hasIgnoreFile, f.hasGit = has(".gitignore"), has(".git")
 	inner := s.rulesIn(fd, f, outer)
-	s.admit(f, entries, inner)
+	if err := s.admit(f, entries, inner); err != nil {
+		f.stamp = 0
+		return nil, err
+	}
 	f.stamp, f.rules = version, inner.sum()
 	s.changes.Add(int64(1 + len(entries)/16))
 	return inner, nil
@@ -172,10 +190,13 @@ func (s *sweep) rulesIn(fd int, f *folder, r *rules) *rules {
 }
 
 // admit replaces f's entries, and keeps what is known of those that stay.
-func (s *sweep) admit(f *folder, entries []os.DirEntry, r *rules) {
+func (s *sweep) admit(f *folder, entries []os.DirEntry, r *rules) error {
 	files, folders := make([]file, 0, len(entries)), []*folder(nil)
 	fromTop := s.site.prefix + f.path
 	for _, e := range entries {
+		if err := s.ctx.Err(); err != nil {
+			return err // an ignore file can be made arbitrarily slow
+		}
 		entry, isFolder := e.Name(), e.IsDir()
 		switch {
 		case !isFolder && !e.Type().IsRegular(), isOffLimits(entry, isFolder), r.ignores(fromTop, entry, isFolder):
@@ -196,4 +217,5 @@ func (s *sweep) admit(f *folder, entries []os.DirEntry, r *rules) {
 	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.name, b.name) })
 	slices.SortFunc(folders, func(a, b *folder) int { return strings.Compare(a.name, b.name) })
 	f.files, f.folders = files, folders
+	return nil
 }

@@ -38,6 +38,10 @@ type budget struct {
 	// A workspace of at most smallWorkspace sources, or a backlog of at most
 	// smallBacklog, is read to the end, so that its answers do not depend on load.
 	smallWorkspace, smallBacklog int
+	// Looking at more than largeWorkspace sources for edits would take most of a
+	// lookup's time. There, Warm's look stands for trustWarm.
+	largeWorkspace int
+	trustWarm      time.Duration
 }
 
 const (
@@ -61,6 +65,8 @@ type Workspace struct {
 	unsaved int
 	// sweptAt is the start of the last sweep, if that covered everything.
 	sweptAt time.Time
+	// trustedUntil ends the time in which lookups rely on Warm to have seen edits.
+	trustedUntil time.Time
 }
 
 // New returns the Workspace at root, which keeps its index below cacheDir, or
@@ -68,7 +74,7 @@ type Workspace struct {
 func New(root, cacheDir string) *Workspace {
 	w := &Workspace{root: root, turn: make(chan struct{}, 1), budget: budget{
 		patience: 3 * time.Second, reading: 65 * time.Millisecond, slice: 10 * time.Millisecond,
-		smallWorkspace: 4000, smallBacklog: 200,
+		smallWorkspace: 4000, smallBacklog: 200, largeWorkspace: 20_000, trustWarm: time.Minute,
 	}}
 	if cacheDir != "" {
 		w.cache = cache(filepath.Join(cacheDir, "workspaces"))
@@ -97,7 +103,7 @@ func (w *Workspace) Ground(ctx context.Context, text string) ([]Reference, error
 	s := search{site: site}
 	symbols := slices.ContainsFunc(names, func(n name) bool { return n.symbol != "" })
 	searched := w.inTurn(patient, func() {
-		if s.listed = w.refresh(patient, site, symbols, start); s.listed && symbols {
+		if s.listed = w.refresh(patient, site, symbols && start.After(w.trustedUntil), start); s.listed && symbols {
 			s.scanned = w.catchUp(patient, site, start)
 		}
 		s.collect(w.top, names)
@@ -117,6 +123,8 @@ func (w *Workspace) Ground(ctx context.Context, text string) ([]Reference, error
 
 // Warm brings the index up to date, until ctx ends. It gives way to Ground,
 // and stores its progress as it goes, since the process may exit under it.
+// Call it once the prompt is typed: in a large workspace, the lookups of the
+// next minute may miss a definition added in place after Warm began.
 func (w *Workspace) Warm(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, warmLimit)
 	defer cancel()
@@ -127,7 +135,12 @@ func (w *Workspace) Warm(ctx context.Context) {
 	defer site.Close()
 
 	start := time.Now()
-	w.inTurn(ctx, func() { w.refresh(ctx, site, true, start) })
+	w.inTurn(ctx, func() {
+		whole := w.refresh(ctx, site, true, start)
+		if _, _, sources := unreadIn(w.top); whole && sources > w.budget.largeWorkspace {
+			w.trustedUntil = start.Add(w.budget.trustWarm)
+		}
+	})
 	for more, savedAt := true, start; more; {
 		took := w.inTurn(ctx, func() {
 			round, cancel := context.WithTimeout(ctx, 3*w.budget.slice)

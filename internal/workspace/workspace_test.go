@@ -220,6 +220,17 @@ func TestAStaleIndexNeverLies(t *testing.T) {
 	after(func() { must(t, os.Remove(root+"/a/one.go")) }, "one.go findUser", "")
 }
 
+func TestAfterWarmALargeWorkspaceStillVerifiesItsHits(t *testing.T) {
+	root := write(t, t.TempDir(), files{"a/one.go": "func findUser() {}\nfunc findItem() {}\n", "b/two.go": "\n"})
+	w := unhurried(root, "")
+	w.budget.largeWorkspace, w.budget.trustWarm = 0, time.Hour
+	settle()
+	w.Warm(t.Context())
+	write(t, root, files{"a/one.go": "\nfunc findUser() {}\n", "b/saved": "func findCart() {}\n"})
+	must(t, os.Rename(root+"/b/saved", root+"/b/two.go"))
+	expect(t, w, "findUser findItem findCart", "findUser = a/one.go:2; findCart = b/two.go:1")
+}
+
 func TestASearchCutShortNamesNoSinglePlace(t *testing.T) {
 	root := write(t, t.TempDir(), files{"a/one.go": "func onlyOne() {}\nfunc twoOfThem() {}\n", "a/two.go": "func twoOfThem() {}\n"})
 	cacheDir := t.TempDir()

@@ -80,6 +80,11 @@ func (c cursor) line() string {
 	return line
 }
 
+// scriptBodyFollows is bodyFollows where a call may end without a semicolon.
+func (c cursor) scriptBodyFollows() bool {
+	return strings.HasPrefix(string(c), ":") && c.bodyFollows() || strings.HasPrefix(strings.TrimSpace(string(c)), "{")
+}
+
 // bodyFollows reports whether a function's body, and not the end of a call or
 // a prototype, follows its parameters.
 func (c cursor) bodyFollows() bool {

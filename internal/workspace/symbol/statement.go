@@ -28,7 +28,11 @@ func (r *reader) statement(in scope, c cursor) scope {
 		nextRole := r.roleOf(next)
 		switch {
 		case word == "typedef" && r.language == clang:
-			return r.typedef(rest)
+			return r.typedef(in, rest)
+		case word == "template" && r.language == clang:
+			if c = rest; c.group('<', '>') {
+				continue
+			}
 		case role == modifier && (next != "" || rest.take(`"`) || rest.take("*")),
 			// As in "enum class", "class func" and "const fn".
 			(role == opensType || role == opensVariable) && r.language != golang && rest.startsDefinition(nextRole):
@@ -100,18 +104,18 @@ func (r *reader) typeName(in scope, keyword string, c cursor) scope {
 	return scope{kind: inType, owner: name}
 }
 
-func (r *reader) typedef(c cursor) scope {
+func (r *reader) typedef(in scope, c cursor) scope {
 	line, complete := strings.CutSuffix(strings.TrimSpace(c.line()), ";")
-	if !complete {
-		c.word()
+	_, pointer, isPointer := strings.Cut(line, "(*")
+	switch {
+	case !complete && r.roleOf(c.word()) == opensType:
 		tag := c.word()
 		r.define("", tag, false)
 		return scope{kind: inType, owner: tag, typedef: true}
-	}
-	if _, pointer, found := strings.Cut(line, "(*"); found {
-		r.define("", cursor(pointer).peekWord(), false)
-	} else if !strings.HasSuffix(line, ")") {
-		r.define("", cursor(line[strings.LastIndexAny(line, " *}")+1:]).peekWord(), false)
+	case isPointer:
+		r.defineValue(in, cursor(pointer).peekWord())
+	case complete && !strings.HasSuffix(line, ")"):
+		r.defineValue(in, cursor(line[strings.LastIndexAny(line, " \t*&}")+1:]).peekWord())
 	}
 	return scope{}
 }
@@ -209,7 +213,7 @@ func (r *reader) scriptMember(in scope, c cursor) {
 	switch {
 	case c.group('(', ')'):
 		if qualifier == "" {
-			r.define(in.owner, name, !c.bodyFollows())
+			r.define(in.owner, name, !c.scriptBodyFollows())
 		}
 	case c.take("="):
 		exported := qualifier == "exports" || qualifier == "prototype"

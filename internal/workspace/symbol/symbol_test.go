@@ -54,7 +54,8 @@ export default function OrderList() { »OrderList
   const total = rows.length;
   const quote = /["` + "`" + `]/;
   const handleSubmit = async (e: Event) => { »handleSubmit
-    submitOrder(e);
+    submitOrder(e)
+    const { id } = e
     if (total) {
     }
   };
@@ -115,6 +116,11 @@ pub extern "C" fn exported() {} »exported`,
 int prototype(int a);
 extern int elsewhere;
 class Forward;
+template <class T> struct Later;
+template struct Box<int>;
+template <class T> T twice(T a) { »twice
+}
+typedef long	count_t; »count_t
 typedef struct {
   int x;
 } point_t; »point_t
