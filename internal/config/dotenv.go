@@ -1,0 +1,98 @@
+package config
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/prompt-gate/prompt-gate/internal/textfile"
+)
+
+// envFile is one reading of a .env file.
+type envFile struct {
+	// path has the links in its directory resolved, but not a link in its last
+	// element: a link to a trusted file must not lend that trust to another directory.
+	path   string
+	digest string
+	values layer
+}
+
+// readEnvFile takes our keys from a file that other programs share, in any
+// syntax. It keeps to the dialect of universal-prompt-gate-mcp, which the dotenv
+// libraries do not: one setting a line, no escapes, and "$" is a plain character.
+func readEnvFile(path string, w *warnings) (envFile, error) {
+	dir, err := realDir(path)
+	if err != nil {
+		return envFile{}, err
+	}
+	path = filepath.Join(dir, filepath.Base(path))
+	content, err := textfile.Read(path, maxFileBytes)
+	// Another program's line may be in another encoding; ours are checked below.
+	if err != nil && (!errors.Is(err, textfile.ErrNotText) || !strings.Contains(strings.ToUpper(content), prefix)) {
+		return envFile{}, err
+	}
+	file := envFile{path, fmt.Sprintf("%x", sha256.Sum256([]byte(content))), layer{}}
+	number := 0
+	for line := range strings.Lines(unixLines(content)) {
+		number++
+		name, written, assigns := strings.Cut(line, "=")
+		words := strings.Fields(strings.ToUpper(strings.TrimPrefix(name, "\ufeff")))
+		if len(words) > 1 && (words[0] == "EXPORT" || words[0] == "SET") {
+			words = words[1:]
+		}
+		if len(words) == 0 || !strings.HasPrefix(words[0], prefix) {
+			continue
+		}
+		origin := fmt.Sprintf("%s:%d", path, number)
+		key, _, colon := strings.Cut(strings.TrimPrefix(words[0], prefix), ":")
+		if !w.known(key, origin) {
+			continue
+		}
+		written, closed := unquote(strings.TrimSpace(written))
+		earlier, twice := file.values[key]
+		switch {
+		case !assigns || colon || len(words) > 1:
+			w.add("%s%s (%s) is ignored: write it as %s%s=value", prefix, key, origin, prefix, key)
+		case !closed:
+			return envFile{}, fmt.Errorf("%s%s (%s) %w: keep the value on one line, with both quotation marks or neither", prefix, key, origin, errBadLine)
+		case !utf8.ValidString(written):
+			return envFile{}, fmt.Errorf("%s%s (%s) %w: save the file as UTF-8", prefix, key, origin, errBadLine)
+		case twice && written != earlier.Text:
+			w.add("%s%s (%s) is ignored: %s set it already; remove one of them", prefix, key, origin, earlier.Origin)
+		case !twice && written != "":
+			file.values[key] = value{written, origin, dir}
+		}
+	}
+	return file, nil
+}
+
+var errBadLine = errors.New("cannot be read")
+
+func realDir(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(filepath.Dir(absolute))
+}
+
+// unquote removes the quotation marks around a value and the comment after it.
+func unquote(written string) (bare string, closed bool) {
+	if written == "" || written[0] != '"' && written[0] != '\'' {
+		bare, _, _ = strings.Cut(written, "#")
+		return strings.TrimSpace(bare), true
+	}
+	for end := 1; end < len(written); end++ {
+		if written[end] != written[0] {
+			continue
+		}
+		// A "#" straight after a quotation mark is more often inside JSON than a comment.
+		if rest := strings.TrimLeft(written[end+1:], " \t"); rest == "" || rest[0] == '#' && written[end+1] != '#' {
+			return strings.TrimSpace(written[1:end]), true
+		}
+	}
+	return "", false
+}

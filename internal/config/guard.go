@@ -1,0 +1,85 @@
+package config
+
+import (
+	"slices"
+	"strings"
+)
+
+// guard says what a .env file that the person has not trusted may do with a
+// setting. The zero guard lets it set any value.
+type guard struct {
+	// risk completes "it …"; allows, if not nil, picks out the values without that risk.
+	risk   string
+	allows func(written string, base baseline) bool
+	// allowed describes those values, for the manual.
+	allowed string
+	// canFail marks a setting that can make the embedded model fail, and so
+	// send the prompt to the fallback.
+	canFail bool
+}
+
+// baseline is what holds without the untrusted file.
+type baseline struct {
+	embedded, fallback bool
+	isOurModel         func(name string) bool
+}
+
+func never(risk string) guard { return guard{risk: risk} }
+
+func onlyAs(risk string, harmless ...string) guard {
+	return guard{risk: risk, allowed: codeList(harmless), allows: func(written string, _ baseline) bool {
+		return slices.Contains(harmless, strings.ToLower(written))
+	}}
+}
+
+func onlyFalse(risk string) guard {
+	return guard{risk: risk, allowed: "`false`", allows: func(written string, _ baseline) bool {
+		on, err := parseBool(written)
+		return err != nil || !on // a bad value is left for parsing to refuse
+	}}
+}
+
+func onlyOurModel(risk string) guard {
+	return guard{risk: risk, allowed: "a model of ours, while the provider is `embedded`", allows: func(written string, base baseline) bool {
+		return base.embedded && !isModelPath(written) && !strings.Contains(written, "..") && base.isOurModel(written)
+	}}
+}
+
+func (g guard) unlessFallback() guard {
+	g.canFail = true
+	return g
+}
+
+// objection says why written needs trust, or is empty.
+func (g guard) objection(written string, base baseline) string {
+	if g.risk != "" && (g.allows == nil || !g.allows(written, base)) {
+		return g.risk
+	}
+	if g.canFail && base.fallback {
+		return "can make the embedded model fail, which sends the prompt to the fallback"
+	}
+	return ""
+}
+
+// screen returns the part of an untrusted file that may apply over below and
+// under above. It warns of each key that would have changed something.
+func screen(untrusted, below, above layer, base baseline, w *warnings) layer {
+	admitted := layer{}
+	for _, s := range described() {
+		v, set := untrusted[s.key]
+		if _, overridden := above[s.key]; !set || overridden {
+			continue
+		}
+		inForce := s.initial
+		if lower, ok := below[s.key]; ok {
+			inForce = lower.Text
+		}
+		switch objection := s.guard.objection(v.Text, base); {
+		case objection == "":
+			admitted[s.key] = v
+		case v.Text != inForce:
+			w.add("%s%s (%s) is ignored, because it %s and the file is not trusted; to allow it, run `prompt-gate trust` in that directory", prefix, s.key, v.Origin, objection)
+		}
+	}
+	return admitted
+}

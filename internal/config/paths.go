@@ -1,0 +1,94 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/adrg/xdg"
+
+	"github.com/prompt-gate/prompt-gate/internal/textfile"
+)
+
+const (
+	appName        = "prompt-gate"
+	maxPolicyBytes = 32 << 10
+)
+
+func configFile() string { return filepath.Join(xdg.ConfigHome, appName, "config.toml") }
+func modelsDir() string  { return filepath.Join(xdg.DataHome, appName, "models") }
+func cacheDir() string   { return filepath.Join(xdg.CacheHome, appName) }
+func stateDir() string   { return filepath.Join(xdg.StateHome, appName) }
+
+// path makes v absolute. No shell expands "~" in a client's configuration, and
+// a relative path in a file must not change meaning with the working directory.
+func (v value) path() string {
+	if v.Text == "~" || strings.HasPrefix(v.Text, "~/") {
+		return filepath.Join(xdg.Home, v.Text[1:])
+	}
+	if filepath.IsAbs(v.Text) {
+		return filepath.Clean(v.Text)
+	}
+	return filepath.Join(v.Dir, v.Text)
+}
+
+// isModelPath tells a file from a server's name for a model, which may hold a slash too.
+func isModelPath(name string) bool {
+	first, _, _ := strings.Cut(name, "/")
+	return strings.EqualFold(filepath.Ext(name), ".gguf") || name != "" && slices.Contains([]string{"", ".", "..", "~"}, first)
+}
+
+func location(field *string) kind {
+	return kind{"a directory", func(v value) error {
+		*field = v.path()
+		return nil
+	}}
+}
+
+func workspace(field *string) kind {
+	return kind{"a directory, or `off`", func(v value) error {
+		if strings.EqualFold(v.Text, "off") {
+			*field = ""
+			return nil
+		}
+		*field = v.path()
+		if info, err := os.Stat(*field); err != nil || !info.IsDir() {
+			return fmt.Errorf("names %q, which is not a directory: give one, or off", *field)
+		}
+		return nil
+	}}
+}
+
+func program(field *string) kind {
+	return kind{"a path, or a name on `PATH`", func(v value) error {
+		v.Text = strings.TrimPrefix(v.Text, "file://")
+		*field = v.Text
+		if strings.Contains(v.Text, "/") || slices.Contains([]string{".js", ".mjs", ".cjs"}, strings.ToLower(filepath.Ext(v.Text))) {
+			*field = v.path()
+		}
+		return nil
+	}}
+}
+
+func presets() []string { return []string{"news", "code", "research"} }
+
+func policy(preset, content *string) kind {
+	return kind{fmt.Sprintf("%s, or a file of up to %d KiB", codeList(presets()), maxPolicyBytes>>10), func(v value) error {
+		if name := strings.ToLower(v.Text); slices.Contains(presets(), name) {
+			*preset = name
+			return nil
+		}
+		written, err := textfile.Read(v.path(), maxPolicyBytes)
+		if err != nil {
+			return fmt.Errorf("is neither a preset (%s) nor a readable file: %w", strings.Join(presets(), ", "), err)
+		}
+		if *content = strings.TrimSpace(unixLines(written)); *content == "" {
+			return fmt.Errorf("names %q, which is empty: write the instructions there, or remove the setting", v.path())
+		}
+		return nil
+	}}
+}
+
+func unixLines(s string) string { return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(s) }

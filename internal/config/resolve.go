@@ -1,0 +1,83 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+)
+
+// draft is Settings before the rules that span several keys.
+type draft struct {
+	Settings
+	externalURL string
+}
+
+// resolve parses every value, so that one run reports all the bad ones.
+func (l *loader) resolve(values layer, w *warnings) (Settings, error) {
+	d := draft{Settings: Settings{Workspace: l.workDir, ModelsDir: modelsDir(), CacheDir: cacheDir(), StateDir: stateDir()}}
+	var faults []error
+	for _, s := range table(&d) {
+		v := values[s.key]
+		if v.Text = cmp.Or(v.Text, s.initial); v.Text == "" {
+			continue
+		}
+		err := s.kind.set(v)
+		if errors.As(err, new(clampedError)) {
+			w.add("%s%s (%s) %v", prefix, s.key, v.Origin, err)
+		} else if err != nil {
+			faults = append(faults, fmt.Errorf("%s%s (%s) %w", prefix, s.key, v.Origin, err))
+		}
+	}
+
+	d.BaseURL = cmp.Or(d.externalURL, d.BaseURL)
+	if d.Provider == "" {
+		l.chooseProvider(&d.Settings, w)
+	}
+	d.Fallback = d.Fallback && d.Provider == Embedded
+	d.BaseURL = cmp.Or(d.BaseURL, defaultBaseURL)
+	if d.APIKey == "" && wantsLoopbackKey(d.BaseURL) {
+		d.APIKey = defaultLoopbackKey
+	}
+	if d.Provider != Embedded {
+		d.Model = cmp.Or(d.Model, defaultServerModel)
+	} else if isModelPath(d.Model) {
+		d.Model = values[keyModel].path()
+	}
+	if d.Provider == Custom && d.CustomProvider == "" {
+		faults = append(faults, fmt.Errorf("%s%s is custom: set %s%s to the program or module", prefix, keyProvider, prefix, keyCustom))
+	}
+	if d.CustomProvider != "" && values[keyProvider].Text == "" {
+		w.add("%s%s is not used: set %s%s=custom", prefix, keyCustom, prefix, keyProvider)
+	}
+	return d.Settings, errors.Join(faults...)
+}
+
+// chooseProvider reads a configuration that names no provider.
+func (l *loader) chooseProvider(s *Settings, w *warnings) {
+	if s.BaseURL != "" && !s.Fallback {
+		s.Provider = OpenAICompatible
+		return
+	}
+	s.Provider = Embedded
+	if s.Model == "" || isModelPath(s.Model) || l.isOurModel(s.ModelsDir, s.Model) {
+		return
+	}
+	if s.Fallback {
+		w.add("%s%s is %q, which is not a model of ours, so every rewrite will fall back; the server's model belongs in %sFALLBACK_MODEL", prefix, keyModel, s.Model, prefix)
+		return
+	}
+	s.Provider, s.ProviderGuessed = OpenAICompatible, true
+}
+
+// wantsLoopbackKey is false for a URL with its own credentials, which a key would displace.
+func wantsLoopbackKey(endpoint string) bool {
+	u, err := url.Parse(endpoint)
+	if err != nil || u.User != nil {
+		return false
+	}
+	address, err := netip.ParseAddr(u.Hostname())
+	return strings.EqualFold(u.Hostname(), "localhost") || err == nil && address.IsLoopback()
+}

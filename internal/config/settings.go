@@ -1,0 +1,94 @@
+// Package config gathers the settings from flags, the environment, a .env file
+// and the user's configuration file.
+package config
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/prompt-gate/prompt-gate/internal/rewrite"
+)
+
+// Provider names what runs the model.
+type Provider string
+
+// The providers. OpenAI is another name for OpenAICompatible, with the same default URL.
+const (
+	Embedded         Provider = "embedded"
+	OpenAICompatible Provider = "openai-compatible"
+	OpenAI           Provider = "openai"
+	Custom           Provider = "custom"
+)
+
+// Transport names how the MCP server is reached.
+type Transport string
+
+// The transports.
+const (
+	Stdio Transport = "stdio"
+	HTTP  Transport = "http"
+)
+
+// Settings are checked and complete. Their paths are absolute.
+type Settings struct {
+	Provider Provider
+	// ProviderGuessed reports that Provider was chosen only because Model is not one of ours.
+	ProviderGuessed bool
+	// Model is the server's name for its model or, for Embedded, a name in the
+	// store, a GGUF path, or empty for the best model in the store.
+	Model   string
+	BaseURL string
+	APIKey  string
+	// Timeout bounds one model call.
+	Timeout   time.Duration
+	RetryMax  int
+	MaxTokens int
+	// EnableThinking is nil when the choice is left to the model.
+	EnableThinking *bool
+	ExtraJSON      map[string]any
+	// CustomProvider is a path, or the name of a program on PATH.
+	CustomProvider string
+	// Fallback is true only with Embedded. The server at BaseURL, asked for
+	// FallbackModel, then takes over when the embedded model cannot run.
+	Fallback      bool
+	FallbackModel string
+
+	// Threads is zero for automatic.
+	Threads       int
+	ContextTokens int
+	IdleUnload    time.Duration
+
+	// Level, Language and RewriteMode are empty when the person has no standing choice.
+	Level       rewrite.Level
+	Language    string
+	RewriteMode rewrite.Mode
+	// At most one of PolicyPreset (news, code or research) and PolicyText is set.
+	PolicyPreset string
+	PolicyText   string
+	// Workspace is the directory to look names up in; empty means off.
+	Workspace      string
+	ShareWorkspace bool
+
+	EchoFallback bool
+	Transport    Transport
+	HTTPHost     string
+	HTTPPort     int
+	HTTPToken    string
+	LogLevel     slog.Level
+
+	// The directories may not exist yet.
+	ModelsDir string
+	CacheDir  string
+	StateDir  string
+}
+
+// Secrets lists the values that no log or message may show.
+func (s Settings) Secrets() []string {
+	var secrets []string
+	for _, secret := range []string{s.APIKey, s.HTTPToken} {
+		if secret != "" {
+			secrets = append(secrets, secret)
+		}
+	}
+	return secrets
+}

@@ -1,0 +1,157 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/knadh/koanf/parsers/toml/v2"
+
+	"github.com/prompt-gate/prompt-gate/internal/textfile"
+)
+
+const maxFileBytes = 1 << 20
+
+// value is a setting as somebody wrote it. Its fields are exported so that koanf can copy it.
+type value struct {
+	Text string
+	// Origin says where it was written, for messages.
+	Origin string
+	// Dir is where a relative path starts.
+	Dir string
+}
+
+// layer holds what one source sets, by key without the prefix.
+type layer map[string]value
+
+// warnings collects what the person should know, up to a number that they will read.
+type warnings []string
+
+const maxWarnings = 40
+
+func (w *warnings) add(format string, args ...any) {
+	switch {
+	case len(*w) < maxWarnings:
+		*w = append(*w, fmt.Sprintf(format, args...))
+	case len(*w) == maxWarnings:
+		*w = append(*w, "further warnings about the settings are left out")
+	}
+}
+
+// known reports whether a source may set key, and warns if not.
+func (w *warnings) known(key, origin string) bool {
+	if _, ok := lookup(key); ok {
+		return true
+	}
+	if key == keyEnvFile {
+		w.add("%s%s (%s) is ignored: it works only in the environment", prefix, key, origin)
+	} else if len(*w) <= maxWarnings {
+		key = fmt.Sprintf("%.60s", key)
+		w.add("%q (%s) is not a setting and is ignored%s", prefix+key, origin, suggestion(key))
+	}
+	return false
+}
+
+func suggestion(key string) string {
+	key = strings.ToUpper(key)
+	best, least := "", 3
+	for _, s := range described() {
+		distance := levenshtein.ComputeDistance(key, s.key)
+		if "LLM_"+key == s.key || key == "LLM_"+s.key || key == "REWRITE_"+s.key {
+			distance = 0
+		}
+		if distance < least {
+			best, least = s.key, distance
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return "; did you mean " + prefix + best + "?"
+}
+
+func flagLayer(flags map[string]string, workDir string) (layer, error) {
+	values := layer{}
+	for key, written := range flags {
+		if _, ok := lookup(key); !ok {
+			return nil, fmt.Errorf("a flag sets %q, which is not a setting", key)
+		}
+		if written = strings.TrimSpace(written); written != "" {
+			values[key] = value{written, "a flag", workDir}
+		}
+	}
+	return values, nil
+}
+
+// environmentLayer keeps empty values, which restore a default that a file changed.
+func environmentLayer(workDir string, w *warnings) layer {
+	const origin = "the environment"
+	values := layer{}
+	for _, variable := range os.Environ() {
+		name, written, _ := strings.Cut(variable, "=")
+		key, ours := strings.CutPrefix(name, prefix)
+		if ours && key != keyEnvFile && w.known(key, origin) {
+			values[key] = value{strings.TrimSpace(written), origin, workDir}
+		} else if !ours && strings.HasPrefix(strings.ToUpper(name), prefix) {
+			w.add("%.60q (%s) is ignored: write its name in capitals", name, origin)
+		}
+	}
+	return values
+}
+
+func tomlLayer(path string, w *warnings) (layer, error) {
+	content, err := textfile.Read(path, maxFileBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	document, err := toml.Parser().Unmarshal([]byte(unixLines(content)))
+	if err != nil {
+		var placed interface{ Position() (row, column int) }
+		if errors.As(err, &placed) {
+			row, _ := placed.Position()
+			path = fmt.Sprintf("%s:%d", path, row)
+		}
+		return nil, fmt.Errorf(`%s: %w; write each setting once, like level = "balanced"`, path, err)
+	}
+	values := layer{}
+	for _, name := range slices.Sorted(maps.Keys(document)) {
+		key := strings.TrimPrefix(strings.ToUpper(strings.ReplaceAll(name, "-", "_")), prefix)
+		if !w.known(key, path) {
+			continue
+		}
+		if _, twice := values[key]; twice {
+			return nil, fmt.Errorf("%s sets %s%s in two spellings: remove one", path, prefix, key)
+		}
+		written, err := tomlText(key, document[name])
+		if err != nil {
+			return nil, fmt.Errorf("%s%s (%s) %w", prefix, key, path, err)
+		}
+		values[key] = value{written, path, filepath.Dir(path)}
+	}
+	return values, nil
+}
+
+// tomlText writes a TOML value as it would stand in the environment.
+func tomlText(key string, parsed any) (string, error) {
+	switch parsed := parsed.(type) {
+	case string:
+		return strings.TrimSpace(parsed), nil
+	case bool, int64, float64:
+		return fmt.Sprint(parsed), nil
+	case map[string]any:
+		if encoded, err := json.Marshal(parsed); err == nil && strings.HasSuffix(key, "_JSON") {
+			return string(encoded), nil
+		}
+	}
+	return "", errors.New("must be one string, number or boolean")
+}

@@ -1,0 +1,150 @@
+package config
+
+import (
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/prompt-gate/prompt-gate/internal/rewrite"
+)
+
+const (
+	prefix = "PROMPT_GATE_"
+
+	// These three are the defaults of universal-prompt-gate-mcp, on which its configurations rely.
+	defaultBaseURL     = "http://127.0.0.1:8080/v1"
+	defaultServerModel = "qwen3.5-9b"
+	defaultLoopbackKey = "local-dev-key"
+)
+
+// The keys that code outside the table names.
+const (
+	keyProvider  = "PROVIDER"
+	keyModel     = "LLM_MODEL"
+	keyCustom    = "CUSTOM_PROVIDER_MODULE"
+	keyFallback  = "FALLBACK"
+	keyModelsDir = "MODELS_DIR"
+	keyEnvFile   = "ENV_FILE"
+)
+
+// setting describes one key, for parsing, for trust and for the manual.
+type setting struct {
+	key string
+	// initial is parsed when no source sets the key.
+	initial string
+	// otherwise describes a default that resolve works out.
+	otherwise string
+	// example stands in .env.example when there is no initial value.
+	example string
+	meaning string
+	kind    kind
+	secret  bool
+	guard   guard
+}
+
+// table binds each setting to its field of d.
+func table(d *draft) []setting {
+	return []setting{
+		{key: "LEVEL", example: "balanced", meaning: "Your standing level; the level question is then skipped.",
+			kind:  choice(&d.Level, rewrite.Levels()...),
+			guard: never("skips a question of the gate")},
+		{key: "LANGUAGE", otherwise: "the prompt's", example: "English", meaning: "The language of rewrites.",
+			kind: language(&d.Language)},
+		{key: "REWRITE_MODE", otherwise: "by model", example: "compose", meaning: "Whether the model writes the rewrite or picks a guide.",
+			kind: choice(&d.RewriteMode, rewrite.Compose, rewrite.Select)},
+		{key: "REWRITE_POLICY_FILE", example: "code", meaning: "Further instructions for the rewriter; the level still applies.",
+			kind:  policy(&d.PolicyPreset, &d.PolicyText),
+			guard: onlyAs("reads a file and instructs the rewriter with it", presets()...)},
+		{key: "WORKSPACE", otherwise: "the working directory", example: "off", meaning: "Where names in a prompt are looked up.",
+			kind:  workspace(&d.Workspace),
+			guard: onlyAs("reads a directory of its choosing", "off")},
+		{key: "SHARE_WORKSPACE", initial: "false", meaning: "Whether names found in the workspace may go to a remote provider.",
+			kind:  boolean(&d.ShareWorkspace),
+			guard: onlyFalse("sends names from the workspace off the machine")},
+
+		{key: keyProvider, otherwise: "see below", example: "embedded", meaning: "What runs the model.",
+			kind:  choice(&d.Provider, Embedded, OpenAICompatible, OpenAI, Custom),
+			guard: onlyAs("decides where prompts go", string(Embedded)).unlessFallback()},
+		{key: keyModel, otherwise: "the best in the store; `" + defaultServerModel + "` for a server", example: "qwen",
+			meaning: "A model in the store or a GGUF path; for other providers, their name for the model.",
+			kind:    text(&d.Model),
+			guard:   onlyOurModel("loads a file of its choosing, or decides where prompts go").unlessFallback()},
+		{key: "TIMEOUT_MS", initial: "180000", meaning: "The time for one model call, retries included.",
+			kind:  milliseconds(&d.Timeout, time.Millisecond, 10*time.Minute),
+			guard: guard{}.unlessFallback()},
+		{key: "LLM_MAX_TOKENS", initial: "2048", meaning: "The budget for one completion, reasoning included.",
+			kind:  integer(&d.MaxTokens, 1, 32768),
+			guard: guard{}.unlessFallback()},
+		{key: "LLM_ENABLE_THINKING", example: "false", meaning: "Whether a reasoning model reasons first. Reasoning is removed from the reply either way.",
+			kind:  optionalBoolean(&d.EnableThinking),
+			guard: guard{}.unlessFallback()},
+
+		{key: keyModelsDir, otherwise: "see below", example: "~/models", meaning: "The model store.",
+			kind:  location(&d.ModelsDir),
+			guard: never("loads models from, and downloads them to, a directory of its choosing")},
+		{key: "THREADS", initial: "0", meaning: "Threads for the embedded model; 0 is automatic.",
+			kind:  integer(&d.Threads, 0, 256),
+			guard: guard{}.unlessFallback()},
+		{key: "CONTEXT_TOKENS", initial: "8192", meaning: "The most that the embedded model holds of a request and its reply.",
+			kind:  integer(&d.ContextTokens, 512, 131072),
+			guard: guard{}.unlessFallback()},
+		{key: "IDLE_UNLOAD_MS", initial: "300000", meaning: "How long an unused embedded model stays in memory.",
+			kind: milliseconds(&d.IdleUnload, time.Millisecond, 24*time.Hour)},
+
+		{key: "LLM_BASE_URL", otherwise: "`" + defaultBaseURL + "`", example: defaultBaseURL, meaning: "An OpenAI-compatible endpoint.",
+			kind:  endpoint(&d.BaseURL),
+			guard: never("sends prompts to a server")},
+		{key: "EXTERNAL_LLM", example: "https://api.openai.com/v1", meaning: "A cloud endpoint; overrides `LLM_BASE_URL`.",
+			kind:  endpoint(&d.externalURL),
+			guard: never("sends prompts to a server")},
+		{key: "LLM_API_KEY", otherwise: "`" + defaultLoopbackKey + "` on loopback, else unset", meaning: "The endpoint's bearer token.",
+			kind: token(&d.APIKey), secret: true,
+			guard: never("sends prompts to an account of its choosing")},
+		{key: "LLM_RETRY_MAX", initial: "3", meaning: "Retries after a network error or a busy server.",
+			kind: integer(&d.RetryMax, 0, 10)},
+		{key: "LLM_EXTRA_JSON", example: `{"temperature":0}`, meaning: "Merged into the body of each HTTP request.",
+			kind:  object(&d.ExtraJSON),
+			guard: never("changes what the server is asked to do")},
+		{key: keyFallback, initial: "false", meaning: "Whether the endpoint takes over when the embedded model cannot run.",
+			kind: boolean(&d.Fallback),
+			// Even false is unsafe: it makes the fallback's URL choose the main provider.
+			guard: never("decides where prompts go")},
+		{key: "FALLBACK_MODEL", initial: defaultServerModel, meaning: "The endpoint's name for the model that takes over.",
+			kind:  text(&d.FallbackModel),
+			guard: never("decides where prompts go")},
+		{key: keyCustom, example: "~/bin/my-provider", meaning: "The program or JavaScript module of the `custom` provider.",
+			kind:  program(&d.CustomProvider),
+			guard: never("runs a program")},
+
+		{key: "ECHO_FALLBACK", initial: "true", meaning: "Whether an agent may relay the menus when its client has no dialogs.",
+			kind:  boolean(&d.EchoFallback),
+			guard: onlyFalse("lets an agent answer for you")},
+		{key: "TRANSPORT", initial: string(Stdio), meaning: "How `serve` speaks MCP.",
+			kind:  choice(&d.Transport, Stdio, HTTP),
+			guard: onlyAs("opens a port", string(Stdio))},
+		{key: "HTTP_HOST", initial: "127.0.0.1", meaning: "The address to listen on. Any but loopback needs `HTTP_TOKEN`.",
+			kind:  host(&d.HTTPHost),
+			guard: never("decides who can reach the gate")},
+		{key: "HTTP_PORT", initial: "3000", meaning: "The port to listen on; 0 takes a free one.",
+			kind:  integer(&d.HTTPPort, 0, 65535),
+			guard: never("decides who can reach the gate")},
+		{key: "HTTP_TOKEN", meaning: "The bearer token that HTTP clients must send.",
+			kind: token(&d.HTTPToken), secret: true,
+			guard: never("decides who can reach the gate")},
+		{key: "LOG_LEVEL", initial: "info", meaning: "What is logged to standard error.",
+			kind:  logLevel(&d.LogLevel, slog.LevelDebug, slog.LevelInfo, slog.LevelWarn, slog.LevelError),
+			guard: onlyAs("hides warnings", "debug", "info", "warn")},
+	}
+}
+
+// described is the table for readers that parse nothing.
+var described = sync.OnceValue(func() []setting { return table(&draft{}) })
+
+func lookup(key string) (setting, bool) {
+	for _, s := range described() {
+		if s.key == key {
+			return s, true
+		}
+	}
+	return setting{}, false
+}
