@@ -82,9 +82,11 @@ func merge(layers ...layer) layer {
 func (l *loader) baseline(values layer) baseline {
 	// What is wrong with these values is reported when all of them are resolved.
 	settings, _ := l.resolve(values, new(warnings))
+	// Settings.Fallback is false beside another provider, but the file may choose the embedded one.
+	fallback, _ := parseBool(values[keyFallback].Text)
 	return baseline{
 		embedded:   settings.Provider == Embedded,
-		fallback:   settings.Fallback,
+		fallback:   fallback,
 		isOurModel: func(name string) bool { return l.isOurModel(settings.ModelsDir, name) },
 	}
 }

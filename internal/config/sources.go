@@ -64,8 +64,8 @@ func suggestion(key string) string {
 	best, least := "", 3
 	for _, s := range described() {
 		distance := levenshtein.ComputeDistance(key, s.key)
-		if "LLM_"+key == s.key || key == "LLM_"+s.key || key == "REWRITE_"+s.key {
-			distance = 0
+		if strings.HasSuffix(s.key, "_"+key) || strings.HasSuffix(key, "_"+s.key) {
+			distance = min(distance, 1) // a first word left out or added
 		}
 		if distance < least {
 			best, least = s.key, distance

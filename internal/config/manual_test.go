@@ -1,0 +1,87 @@
+package config
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+var update = flag.Bool("update", false, "rewrite docs/settings.md and .env.example from the table")
+
+func checkFile(t *testing.T, name string, render func(current string) string) {
+	t.Helper()
+	path := filepath.Join("..", "..", name)
+	current, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := render(string(current))
+	if *update {
+		write(t, path, want)
+	} else if string(current) != want {
+		t.Errorf("%s differs from the table: run `go test ./internal/config -update`", name)
+	}
+}
+
+// replaceTable swaps the rows of the table that has the given header.
+func replaceTable(t *testing.T, page, header string, rows []string) string {
+	t.Helper()
+	before, rest, found := strings.Cut(page, header)
+	if !found {
+		t.Fatalf("there is no table %q", header)
+	}
+	_, after, _ := strings.Cut(rest, "\n\n")
+	rule := strings.Repeat("|---", strings.Count(header, "|")-1) + "|"
+	return before + header + "\n" + rule + "\n" + strings.Join(rows, "\n") + "\n\n" + after
+}
+
+func TestTheManualMatchesTheTable(t *testing.T) {
+	var settings, guards []string
+	for _, s := range described() {
+		initial := cmp.Or(s.otherwise, "unset")
+		if s.initial != "" {
+			initial = "`" + s.initial + "`"
+		}
+		settings = append(settings, fmt.Sprintf("| `%s` | %s | %s | %s |", s.key, s.kind.accepts, initial, s.meaning))
+		if s.guard.risk == "" && !s.guard.canFail {
+			continue
+		}
+		allowed, risk := cmp.Or(s.guard.allowed, "nothing"), s.guard.risk
+		if risk == "" {
+			allowed, risk = "any value", "can set off the fallback"
+		}
+		if s.guard.canFail {
+			allowed += "; nothing if `FALLBACK` is on"
+		}
+		guards = append(guards, fmt.Sprintf("| `%s` | %s | %s |", s.key, allowed, risk))
+	}
+	checkFile(t, "docs/settings.md", func(page string) string {
+		page = replaceTable(t, page, "| `PROMPT_GATE_…` | Values | Default | Meaning |", settings)
+		return replaceTable(t, page, "| `PROMPT_GATE_…` | Without trust | Because it |", guards)
+	})
+}
+
+func TestTheExampleMatchesTheTable(t *testing.T) {
+	example := "# Copy this file to .env and uncomment what you need. docs/settings.md has the details.\n" +
+		"# In a working directory, the settings marked (trust) may need `prompt-gate trust`.\n"
+	for _, s := range described() {
+		mark := ""
+		if s.guard.risk != "" {
+			mark = " (trust)"
+		}
+		about := fmt.Sprintf("%s%s\n# Takes %s.", s.meaning, mark, s.kind.accepts)
+		example += fmt.Sprintf("\n# %s\n#%s%s=%s\n", strings.ReplaceAll(about, "`", ""), prefix, s.key, cmp.Or(s.initial, s.example))
+	}
+	checkFile(t, ".env.example", func(string) string { return example })
+
+	newUser(t)
+	write(t, "uncommented", strings.ReplaceAll(example, "#"+prefix, prefix))
+	setenv(t, "ENV_FILE=uncommented")
+	if _, warned := load(t); warned != "" {
+		t.Errorf("the example's values give warnings: %s", warned)
+	}
+}
