@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prompt-gate/prompt-gate/internal/evalreport"
+	"github.com/prompt-gate/prompt-gate/internal/language"
+	"github.com/prompt-gate/prompt-gate/internal/printable"
+	"github.com/prompt-gate/prompt-gate/internal/rewrite"
+)
+
+type evalFlags struct {
+	levels  []string
+	limit   int
+	outputs evalreport.Outputs
+}
+
+func newEvalCommand(a *app) *cobra.Command {
+	var flags evalFlags
+	cmd := &cobra.Command{
+		Use:   "eval PROMPTS_FILE",
+		Short: "Rewrite a file of prompts and report how well the model did",
+		Long: `Rewrite a file of prompts with the model or provider that the settings name,
+and write an HTML report of the rewrites, their faults, repairs and times.
+
+PROMPTS_FILE holds one prompt a line. If its name ends in .jsonl, each line is an
+object with "text" or "prompt", and optionally "id" and "lang".`,
+		Example: "  prompt-gate eval --model qwen --level light --level detailed prompts.txt",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return runEval(cmd, a, flags, args[0]) },
+	}
+	cmd.Flags().StringSliceVar(&flags.levels, "level", []string{string(rewrite.Balanced)}, "a `level` to run: light, balanced or detailed; may be repeated")
+	cmd.Flags().IntVar(&flags.limit, "limit", 0, "use only the first `N` prompts")
+	cmd.Flags().StringVar(&flags.outputs.HTML, "out", "report.html", "write the report to `FILE`")
+	cmd.Flags().StringVar(&flags.outputs.JSON, "json", "", "also write the rows to `FILE`, as JSON Lines")
+	return cmd
+}
+
+func (f evalFlags) plan(source string) (evalreport.Plan, error) {
+	plan := evalreport.Plan{Source: filepath.Base(source)}
+	for _, name := range f.levels {
+		level, err := rewrite.ParseLevel(name)
+		if err != nil {
+			return plan, err
+		}
+		if !slices.Contains(plan.Levels, level) {
+			plan.Levels = append(plan.Levels, level)
+		}
+	}
+	switch {
+	case len(plan.Levels) == 0:
+		return plan, errors.New("--level is empty: use light, balanced or detailed")
+	case f.outputs.HTML == "":
+		return plan, errors.New("--out is empty: name a file for the report")
+	case f.limit < 0:
+		return plan, errors.New("--limit is negative: give a number of prompts, or 0 for all")
+	}
+	prompts, err := evalreport.ReadPrompts(source)
+	if err != nil {
+		return plan, err
+	}
+	plan.Prompts = prompts[:min(len(prompts), cmp.Or(f.limit, len(prompts)))]
+	return plan, f.outputs.Check(source)
+}
+
+func runEval(cmd *cobra.Command, a *app, flags evalFlags, source string) error {
+	plan, err := flags.plan(source)
+	if err != nil {
+		return usageError(err)
+	}
+	s, err := a.settings(nil)
+	if err != nil {
+		return err
+	}
+	s.Workspace = "" // a model's report must not depend on where it was made
+	rewriter, err := a.rewriter(s)
+	if err != nil {
+		return err
+	}
+	plan.Model = cmp.Or(s.Model, "the default model")
+	if s.Language != "" {
+		plan.Language, _ = language.Parse(s.Language)
+	}
+
+	report := evalreport.Run(cmd.Context(), rewriter, plan, cmd.ErrOrStderr())
+	if err := flags.outputs.Save(report); err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "%sReport:       %s\n", report.Summary(), printable.Line(flags.outputs.HTML))
+	switch {
+	case len(report.Rows) < plan.Planned():
+		return cmd.Context().Err()
+	case !report.Succeeded():
+		return fmt.Errorf("no prompt was rewritten: %s", report.Rows[0].Error)
+	}
+	return nil
+}
