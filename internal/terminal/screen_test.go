@@ -1,0 +1,144 @@
+package terminal
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prompt-gate/prompt-gate/internal/promptgate"
+	"github.com/prompt-gate/prompt-gate/internal/rewrite"
+)
+
+var mended = rewrite.Candidate{
+	Text:     "Fix the login bug\n\nDone when:\n- a test shows that the bug is gone",
+	Changes:  []string{"Added criteria."},
+	Warnings: []string{"Left out a line."},
+	Mode:     rewrite.Select, Model: "tiny",
+}
+
+func TestDifferencesAreLegibleWithoutColour(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 80, 24, "NO_COLOR=1").start(offering(mended), "Fix teh login bug")
+	r.AwaitScreen(
+		"Original",
+		"~ Fix [-teh-] login bug",
+		"",
+		"Rewritten (light, selected by tiny)",
+		"~ Fix {+the+} login bug",
+		"",
+		"+ Done when:",
+		"+ - a test shows that the bug is gone",
+		"",
+		"Changes",
+		"  * Added criteria.",
+		"",
+		"Warnings",
+		"  * Left out a line.",
+		"",
+		versionMenu,
+		"[1] original  [2] rewritten  [3] update  [4] cancel  [e] edit",
+	)
+	equal(t, regexp.MustCompile(`\x1b\[[0-9;]*m`).FindString(r.Output()), "")
+}
+
+func TestDifferencesInColour(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 80, 24).start(offering(mended), "Fix teh login bug")
+	r.awaitFresh("Fix \x1b[31;4mteh\x1b[m login", "Fix \x1b[32;4mthe\x1b[m login", "\x1b[32mDone when:\x1b[m")
+}
+
+func TestASmallWindowShowsWarningsFirstAndScrolls(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 32, 12).start(offering(mended), "Fix teh login bug")
+	menu := []string{versionMenu, "[1] original  [2] rewritten", "[3] update  [4] cancel", "[e] edit"}
+	r.AwaitScreen(append([]string{
+		"Warnings", "  * Left out a line.", "", "Original", "~ Fix teh login bug", "",
+		"Rewritten (light, selected by", "-- 9 more below",
+	}, menu...)...)
+	r.Type("\x1b[F")
+	r.AwaitScreen(append([]string{
+		"", "+ Done when:", "+ - a test shows that the bug", "+   is gone", "", "Changes", "  * Added criteria.",
+		"-- 9 above (Up, Down, Space)",
+	}, menu...)...)
+}
+
+func TestAPastedLogIsFoldedOnlyInTheOriginal(t *testing.T) {
+	t.Parallel()
+	var log strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&log, "\nframe %d;", i)
+	}
+	r := newRig(t, 80, 24).start(offering(rewrite.Candidate{Text: "Why?" + log.String()}), "why"+log.String())
+	r.Await(versionMenu)
+	r.Await("frame 0; : 98 lines, also in the rewrite frame 99; Rewritten")
+	for i := range 100 {
+		if frame := fmt.Sprintf("frame %d; frame %d;", i, i+1); i < 99 && !r.Shows(frame) {
+			r.Type("\x1b[B")
+			r.Await(frame)
+		}
+	}
+	r.Await("frame 98; frame 99; -- 87 above")
+}
+
+func TestAWindowOfAnySizeTakesAChoice(t *testing.T) {
+	for _, size := range [][2]int{{1, 1}, {2, 3}, {5, 2}, {12, 4}} {
+		r := newRig(t, size[0], size[1]).start(offering(rewrite.Candidate{Text: "新しい文"}), "古い")
+		r.Until("the choice", func() bool {
+			select {
+			case <-r.ended:
+				return true
+			case <-time.After(2 * settlePause):
+				r.Type("2")
+				return false
+			}
+		})
+		r.approves("新しい文")
+	}
+}
+
+func TestADraftMayBeReplacedAndFollowsItsEnd(t *testing.T) {
+	t.Parallel()
+	drafts := make(chan string)
+	gate := promptgate.New(writer(func(_ context.Context, req rewrite.Request) (rewrite.Candidate, error) {
+		for draft := range drafts {
+			req.OnDraft(draft)
+		}
+		return rewrite.Candidate{Text: "final"}, nil
+	}), rewrite.Light)
+	r := newRig(t, 80, 12).start(gate, "hello")
+	defer close(drafts)
+	drafts <- "first\n" + strings.Repeat("filler\n", 40) + "last"
+	r.Await("filler last")
+	drafts <- "another"
+	r.Await("Original hello Draft (not checked yet) another")
+	if r.Shows("filler") {
+		t.Errorf("the earlier draft remains:\n%s", r.Screen())
+	}
+}
+
+func TestNoTextDrivesTheTerminal(t *testing.T) {
+	const hostile = "a\x1b]0;title\a\rb\u202Ec"
+	for _, kind := range []string{"xterm", "dumb"} {
+		gate := promptgate.New(writer(func(_ context.Context, req rewrite.Request) (rewrite.Candidate, error) {
+			req.OnDraft(hostile)
+			if req.Feedback != nil {
+				return rewrite.Candidate{}, fmt.Errorf("broken %s", hostile)
+			}
+			return rewrite.Candidate{Text: hostile + "!", Changes: []string{hostile}, Warnings: []string{hostile}, Model: hostile}, nil
+		}), rewrite.Light)
+		r := newRig(t, 80, 60, "TERM="+kind).start(gate, hostile)
+		r.Await("a<U+001B>]0;title<U+0007><U+000D>b<U+202E>c")
+		r.awaitFresh(versionMenu)
+		r.Type("3")
+		r.press("What should change?", paste(hostile)+"\r")
+		r.awaitFresh("broken", versionMenu)
+		r.Type("2")
+		r.approves(hostile + "!")
+		if output := r.Output(); strings.Contains(output, "\x1b]") || strings.ContainsAny(output, "\a\u202E") {
+			t.Errorf("%s: %q", kind, output)
+		}
+	}
+}

@@ -1,0 +1,91 @@
+package terminal
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/prompt-gate/prompt-gate/internal/printable"
+	"github.com/prompt-gate/prompt-gate/internal/promptgate"
+)
+
+// Script writes what `prompt-gate rewrite` has to say.
+type Script struct {
+	Stdout, Stderr io.Writer
+	JSON           bool
+
+	mu    sync.Mutex
+	draft string
+}
+
+// Draft appends to Stderr what is new in a draft.
+func (s *Script) Draft(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// A draft that shrinks says nothing new until it grows another way.
+	if text = printable.Text(text); !strings.HasPrefix(s.draft, text) {
+		fmt.Fprint(s.Stderr, continuation(s.draft, text))
+		s.draft = text
+	}
+}
+
+// Finish writes the result or, with JSON, the failure. It returns the failure.
+func (s *Script) Finish(result promptgate.Result, failure error) error {
+	if s.draft != "" {
+		fmt.Fprint(s.Stderr, "\n\n")
+	}
+	if failure != nil {
+		if !s.JSON {
+			return failure
+		}
+		known := promptgate.AsError(failure)
+		return errors.Join(failure, s.writeJSON(errorObject{Status: "error", Kind: known.Kind, Message: known.Message}))
+	}
+	if s.JSON {
+		return s.writeJSON(result)
+	}
+	text := endedLine(result.RewrittenPrompt)
+	if IsTerminal(s.Stdout) {
+		text = printable.Text(text)
+	}
+	_, err := io.WriteString(s.Stdout, text)
+	for _, warning := range result.Warnings {
+		fmt.Fprintln(s.Stderr, "warning:", printable.Line(warning))
+	}
+	return err
+}
+
+// errorObject is what rewrite_prompt returns when it fails.
+type errorObject struct {
+	Status         string          `json:"status"`
+	Kind           promptgate.Kind `json:"error_kind"`
+	Message        string          `json:"message"`
+	SelectedPrompt *string         `json:"selected_prompt"`
+}
+
+// writeJSON also escapes the control and format characters that JSON allows
+// bare, so that the same bytes suit a parser and a terminal.
+func (s *Script) writeJSON(value any) error {
+	var encoded, escaped strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	for _, r := range encoded.String() {
+		if r == '\n' || !unicode.In(r, unicode.Cc, unicode.Cf) {
+			escaped.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
+		}
+	}
+	_, err := io.WriteString(s.Stdout, escaped.String())
+	return err
+}
