@@ -41,9 +41,12 @@ type Filter struct {
 // ForUnknownTemplate returns a Filter for the reply to req from a model whose
 // template may have opened a reasoning block, so that the reply only closes it.
 // It holds text back until the block closes or the reply ends, unless the reply
-// begins with req.Lead.
+// begins with the first word of req.Lead.
 func ForUnknownTemplate(req engine.Request) *Filter {
-	f := &Filter{mayBeOpen: true, lead: strings.TrimSpace(strings.TrimLeft(req.Lead, decoration))}
+	f := &Filter{mayBeOpen: true}
+	if words := strings.Fields(strings.TrimLeft(req.Lead, decoration)); len(words) > 0 {
+		f.lead = words[0]
+	}
 	for _, message := range req.Messages {
 		f.discussed = f.discussed || strings.Contains(strings.ToLower(message.Content), thinkClose)
 	}

@@ -74,7 +74,7 @@ func TestAnAnswerIsNotHeldBack(t *testing.T) {
 	separate.SawSeparateReasoning()
 	for name, f := range map[string]*Filter{
 		"known template":     {},
-		"expected lead":      ForUnknownTemplate(engine.Request{Lead: "Task:"}),
+		"expected lead":      ForUnknownTemplate(engine.Request{Lead: "Task: other words"}),
 		"separate reasoning": separate,
 	} {
 		if got := f.Write("Task: fix"); got != "Task: fix" {
