@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/mcpserver"
+	"github.com/prompt-gate/prompt-gate/internal/promptgate"
+)
+
+func newServeCommand(a *app) *cobra.Command {
+	var transport, host, port string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Offer the prompt gate to an MCP client",
+		Long: `Offer the prompt gate to an MCP client, on standard input and output or over
+Streamable HTTP at /mcp. The model loads when a prompt first needs it.
+
+MCP mode is advisory: the agent that calls the tools has already read the prompt.`,
+		Example: `  prompt-gate serve
+  prompt-gate serve --transport http --port 3000`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := a.settings(map[string]string{"TRANSPORT": transport, "HTTP_HOST": host, "HTTP_PORT": port})
+			if err != nil {
+				return err
+			}
+			if s.Transport != config.HTTP && (host != "" || port != "") {
+				return usageError(errors.New("--host and --port are for HTTP: add --transport http"))
+			}
+			rewriter, err := a.rewriter(s)
+			if err != nil {
+				return err
+			}
+			gate := promptgate.New(rewriter, s.Level)
+			defer gate.Close()
+			logger := a.logger(s)
+			server := mcpserver.New(gate, mcpserver.Options{Version: versionName(), TextFallback: s.EchoFallback, Logger: logger})
+
+			if s.Transport != config.HTTP {
+				logger.Info("serving MCP on standard input and output")
+				return server.ServeStdio(cmd.Context(), os.Stdin, os.Stdout)
+			}
+			listener, err := mcpserver.Listen(s.HTTPHost, s.HTTPPort, s.HTTPToken)
+			if errors.Is(err, mcpserver.ErrTokenNeeded) {
+				return usageError(err)
+			}
+			if err != nil {
+				return err
+			}
+			logger.Info("serving MCP", "url", listener.URL())
+			return server.Serve(cmd.Context(), listener)
+		},
+	}
+	cmd.Flags().StringVar(&transport, "transport", "", "stdio or http (PROMPT_GATE_TRANSPORT; default stdio)")
+	cmd.Flags().StringVar(&host, "host", "", "the `address` to listen on; any but loopback needs PROMPT_GATE_HTTP_TOKEN (PROMPT_GATE_HTTP_HOST; default 127.0.0.1)")
+	cmd.Flags().StringVar(&port, "port", "", "the port `number` (PROMPT_GATE_HTTP_PORT; default 3000)")
+	return cmd
+}
