@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/prompt-gate/prompt-gate/engine"
+	"github.com/prompt-gate/prompt-gate/internal/guide/chooser"
+)
+
+// An example is a labelled prompt.
+type example struct {
+	Text string `json:"text"`
+	Lang string `json:"lang"`
+	// Kinds holds the best kind, then others that also fit.
+	Kinds []string `json:"kinds"`
+}
+
+// fits reports whether a guide is for one of the example's kinds, or for its family.
+func (e example) fits(guide string) bool {
+	return slices.ContainsFunc(e.Kinds, func(kind string) bool { return guide == kind || guide == chooser.Family(kind) })
+}
+
+// A sample is an example as the model read it.
+type sample struct {
+	example
+	reading engine.Reading
+}
+
+func readSamples(ctx context.Context, reader engine.Reader, path string) ([]sample, error) {
+	examples, err := readExamples(path)
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(os.Stderr, "Reading %d examples; the first time takes a few minutes.\n", len(examples))
+	samples := make([]sample, len(examples))
+	for i, e := range examples {
+		samples[i].example = e
+		if samples[i].reading, err = reader.Read(ctx, chooser.Question(e.Text)); err != nil {
+			return nil, err
+		}
+	}
+	return samples, nil
+}
+
+func readExamples(path string) ([]example, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+
+	var examples []example
+	for rows := json.NewDecoder(file); rows.More(); {
+		var e example
+		if err := rows.Decode(&e); err != nil {
+			return nil, fmt.Errorf("%s, example %d: %w", path, len(examples)+1, err)
+		}
+		if e.Text == "" || len(e.Kinds) == 0 {
+			return nil, fmt.Errorf(`%s, example %d: it needs "text" and "kinds"`, path, len(examples)+1)
+		}
+		for _, kind := range e.Kinds {
+			if chooser.Family(kind) == "" {
+				return nil, fmt.Errorf("%s, example %d: %q is not one of the kinds in docs/guides.md", path, len(examples)+1, kind)
+			}
+		}
+		examples = append(examples, e)
+	}
+	if len(examples) == 0 {
+		return nil, fmt.Errorf("%s holds no examples", path)
+	}
+	return examples, nil
+}

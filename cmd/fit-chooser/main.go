@@ -1,0 +1,58 @@
+// Fit-chooser fits the guide chooser to the examples in data/, or measures the
+// embedded one on a file of labelled prompts. Run it from the checkout's root.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+
+	"github.com/prompt-gate/prompt-gate/engine/local"
+	"github.com/prompt-gate/prompt-gate/models"
+)
+
+func main() {
+	data := flag.String("data", "data/requests.jsonl", "the examples to fit to")
+	out := flag.String("out", "internal/guide/chooser/weights.json", "where to write the chooser")
+	store := flag.String("models", "build/models", "a model store that holds smollm")
+	cache := flag.String("cache", "build/chooser", "where to keep the model's readings")
+	measured := flag.String("measure", "", "fit nothing, and measure the embedded chooser on this `file`")
+	flag.Parse()
+
+	if err := run(context.Background(), *data, *out, *store, *cache, *measured); err != nil {
+		fmt.Fprintln(os.Stderr, "fit-chooser:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, data, out, store, cache, measured string) error {
+	model, err := models.Open(store).Resolve("smollm")
+	if err != nil {
+		return fmt.Errorf("%w (`make test-model` puts it in build/models)", err)
+	}
+	if err := os.MkdirAll(cache, 0o755); err != nil {
+		return err
+	}
+	reader := cachedReader{Provider: local.New(local.Options{Model: model}), dir: cache, modelDigest: model.Digest()}
+	defer reader.Close()
+
+	if measured != "" {
+		return measure(ctx, reader, measured)
+	}
+	samples, err := readSamples(ctx, reader, data)
+	if err != nil {
+		return err
+	}
+	c, err := fitBest(samples)
+	if err != nil {
+		return err
+	}
+	c.Model = reader.Info().Weights
+	stored, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(out, append(stored, '\n'), 0o644)
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"slices"
+
+	"github.com/prompt-gate/prompt-gate/internal/guide/chooser"
+	"github.com/prompt-gate/prompt-gate/internal/language"
+)
+
+const (
+	folds = 5
+	// wantedPrecision is the share of held-out choices that must be right.
+	wantedPrecision = 0.9
+)
+
+// A trial is the guesses for a sample that the chooser was not fitted to.
+type trial struct {
+	example
+	kind, family chooser.Guess
+}
+
+// fitBest cross-validates each penalty, and fits all samples with the one that
+// gives the most of them a specific guide.
+func fitBest(samples []sample) (*chooser.Chooser, error) {
+	var best struct {
+		penalty      float64
+		kind, family cut
+	}
+	for i, penalty := range []float64{0.1, 0.03, 0.01} {
+		trials, err := crossValidate(samples, penalty)
+		if err != nil {
+			return nil, err
+		}
+		kind := lowestCut(trials, func(t trial) chooser.Guess { return t.kind })
+		unsure := slices.DeleteFunc(trials, func(t trial) bool { return t.kind.Chance >= kind.threshold })
+		family := lowestCut(unsure, func(t trial) chooser.Guess { return t.family })
+		fmt.Printf("penalty %g: a kind at %.2f for %s, %s right; a family at %.2f for %s, %s right\n", penalty,
+			kind.threshold, share(kind.taken, len(samples)), share(kind.right, kind.taken),
+			family.threshold, share(family.taken, len(samples)), share(family.right, family.taken))
+		if i == 0 || kind.taken > best.kind.taken {
+			best.penalty, best.kind, best.family = penalty, kind, family
+		}
+	}
+	c, err := fit(samples, best.penalty)
+	if err != nil {
+		return nil, err
+	}
+	c.KindThreshold, c.FamilyThreshold = best.kind.threshold, best.family.threshold
+	return c, nil
+}
+
+func crossValidate(samples []sample, penalty float64) ([]trial, error) {
+	var trials []trial
+	for fold := range uint32(folds) {
+		// A prompt and its twin without accents fall in the same fold.
+		heldOut := func(s sample) bool { return crc32.ChecksumIEEE([]byte(language.Fold(s.Text)))%folds == fold }
+		rest := slices.DeleteFunc(slices.Clone(samples), heldOut)
+		if len(rest) == 0 {
+			return nil, fmt.Errorf("%d examples are too few to cross-validate", len(samples))
+		}
+		c, err := fit(rest, penalty)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range samples {
+			if !heldOut(s) {
+				continue
+			}
+			features, err := c.Features(s.reading)
+			if err != nil {
+				return nil, err
+			}
+			kind, family := c.Rank(features)
+			trials = append(trials, trial{s.example, kind, family})
+		}
+	}
+	return trials, nil
+}
+
+// A cut is a threshold, and what it lets through.
+type cut struct {
+	threshold    float64
+	taken, right int
+}
+
+// lowestCut lets through as many guesses as it can at the wanted precision.
+func lowestCut(trials []trial, guess func(trial) chooser.Guess) cut {
+	slices.SortStableFunc(trials, func(a, b trial) int { return cmp.Compare(guess(b).Chance, guess(a).Chance) })
+	lowest, right := cut{threshold: 1}, 0
+	for i, t := range trials {
+		if t.fits(guess(t).Name) {
+			right++
+		}
+		if float64(right) >= wantedPrecision*float64(i+1) {
+			lowest = cut{guess(t).Chance, i + 1, right}
+		}
+	}
+	return lowest
+}

@@ -1,0 +1,125 @@
+// Package chooser names the kind of a request from what a model makes of it,
+// by multinomial logistic regression. cmd/fit-chooser fits the weights.
+package chooser
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/prompt-gate/prompt-gate/engine"
+)
+
+// Version numbers the stored form of a Chooser.
+const Version = 1
+
+// Chooser is a fitted classifier, as it is stored.
+type Chooser struct {
+	Version int `json:"version"`
+	// Model is the engine.Info.Weights of the one model whose readings it understands.
+	Model string `json:"model"`
+	// A kind, or a family of kinds, is taken when it is at least this likely.
+	KindThreshold   float64  `json:"kind_threshold"`
+	FamilyThreshold float64  `json:"family_threshold"`
+	Kinds           []string `json:"kinds"`
+	// Centre and Spread standardize each value of a reading.
+	Centre []float32 `json:"centre"`
+	Spread []float32 `json:"spread"`
+	// Weights has a row for each kind, and a column for each feature.
+	Weights [][]float32 `json:"weights"`
+}
+
+//go:embed weights.json
+var stored []byte
+
+// Embedded returns the Chooser that the binary carries. Callers must not change it.
+var Embedded = sync.OnceValues(func() (*Chooser, error) {
+	var c Chooser
+	if err := json.Unmarshal(stored, &c); err != nil {
+		return nil, fmt.Errorf("the embedded chooser is damaged; run `make chooser`: %w", err)
+	}
+	if c.Version != Version {
+		return nil, fmt.Errorf("the embedded chooser has version %d, not %d; run `make chooser`", c.Version, Version)
+	}
+	return &c, nil
+})
+
+// Features standardizes a reading and scales it to unit length. The last feature is a constant.
+func (c *Chooser) Features(reading engine.Reading) ([]float64, error) {
+	values := slices.Concat(reading.Mean, reading.Last)
+	if len(values) != len(c.Centre) {
+		return nil, fmt.Errorf("%w: its reading has %d values, not %d", engine.ErrMalformed, len(values), len(c.Centre))
+	}
+	features := make([]float64, len(values), len(values)+1)
+	length := 0.0
+	for i, value := range values {
+		features[i] = float64((value - c.Centre[i]) / c.Spread[i])
+		length += features[i] * features[i]
+	}
+	if math.IsNaN(length) || math.IsInf(length, 0) {
+		return nil, fmt.Errorf("%w: its reading is not finite; check the file with `prompt-gate models verify`", engine.ErrMalformed)
+	}
+	for i := range features {
+		features[i] /= max(math.Sqrt(length), 1)
+	}
+	return append(features, 1), nil
+}
+
+// Rank finds the likeliest kind and the likeliest family.
+func (c *Chooser) Rank(features []float64) (kind, family Guess) {
+	chances := make([]float64, len(c.Kinds))
+	for k, row := range c.Weights {
+		for i, weight := range row {
+			chances[k] += float64(weight) * features[i]
+		}
+	}
+	Softmax(chances)
+
+	byFamily := map[string]float64{}
+	for k, name := range c.Kinds {
+		if chances[k] > kind.Chance {
+			kind = Guess{name, chances[k]}
+		}
+		f := Family(name)
+		if byFamily[f] += chances[k]; byFamily[f] > family.Chance {
+			family = Guess{f, byFamily[f]}
+		}
+	}
+	return kind, family
+}
+
+// Guess is a kind or a family, and how likely it is.
+type Guess struct {
+	Name   string
+	Chance float64
+}
+
+// Choose lists the guides that it is sure enough of, from the narrowest to Any.
+func (c *Chooser) Choose(reading engine.Reading) ([]string, error) {
+	features, err := c.Features(reading)
+	if err != nil {
+		return nil, err
+	}
+	switch kind, family := c.Rank(features); {
+	case kind.Chance >= c.KindThreshold:
+		return []string{kind.Name, Family(kind.Name), Any}, nil
+	case family.Chance >= c.FamilyThreshold:
+		return []string{family.Name, Any}, nil
+	}
+	return []string{Any}, nil
+}
+
+// Softmax turns scores into probabilities, in place.
+func Softmax(scores []float64) {
+	top, sum := slices.Max(scores), 0.0
+	for i, score := range scores {
+		scores[i] = math.Exp(score - top)
+		sum += scores[i]
+	}
+	for i := range scores {
+		scores[i] /= sum
+	}
+}
