@@ -19,6 +19,7 @@ type reference struct {
 	repository string
 	quant      string
 	url        *url.URL
+	sha256     string // what the URL's fragment demands
 }
 
 // The longest name, which must also fit a directory's.
@@ -66,7 +67,13 @@ func parseURL(text string) (reference, error) {
 			return parseReference(page)
 		}
 	}
-	return reference{name: urlName(u), url: u}, nil
+	ref := reference{name: urlName(u), url: u}
+	if digest, ok := strings.CutPrefix(u.Fragment, "sha256="); ok {
+		if ref.sha256 = validDigest(digest); ref.sha256 == "" || len(partsOf(u.Path)) > 1 {
+			return reference{}, fmt.Errorf("that URL is %w: #sha256= takes 64 hexadecimal digits, and a file that is not split", ErrBadName)
+		}
+	}
+	return ref, nil
 }
 
 // urlName is the file's name and a hash of its address, so that it cannot

@@ -65,6 +65,9 @@ func (s *Store) Pull(ctx context.Context, name string, options PullOptions) (Mod
 		return Model{}, err
 	}
 	if model, ok := s.current(ref); ok {
+		if ref.sha256 != "" && ref.sha256 != model.digest {
+			return Model{}, fmt.Errorf("%s is stored with another SHA-256; run `prompt-gate models rm %[1]s` first", model.name)
+		}
 		return model, nil
 	}
 	if ref.url == nil && ref.repository == "" && indexOf(s.catalogue, ref.name) < 0 {

@@ -87,11 +87,7 @@ func (c *client) urlSource(ctx context.Context, ref reference) (source, error) {
 			src.files = append(src.files, remoteFile{path: fileStem(part) + ".gguf", urls: []string{u.String()}})
 		}
 	}
-	if digest, ok := strings.CutPrefix(u.Fragment, "sha256="); ok {
-		if src.files[0].sha256 = validDigest(digest); src.files[0].sha256 == "" || len(src.files) > 1 {
-			return source{}, fmt.Errorf("that URL is %w: #sha256= takes 64 hexadecimal digits, and a file that is not split", ErrBadName)
-		}
-	}
+	src.files[0].sha256 = cmp.Or(ref.sha256, src.files[0].sha256)
 	return src, nil
 }
 

@@ -45,7 +45,7 @@ func Pull(ctx context.Context, store *models.Store, name string, options models.
 		err = pullOne(ctx, store, models.Fallback, options, out)
 	}
 	if err != nil && ctx.Err() != nil {
-		return fmt.Errorf("the pull was stopped (%w); run it again to go on from there", ctx.Err())
+		fmt.Fprintln(out, "Pull again to go on from here.")
 	}
 	return err
 }

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prompt-gate/prompt-gate/internal/convert"
+	"github.com/prompt-gate/prompt-gate/internal/modelcli"
+	"github.com/prompt-gate/prompt-gate/models"
+)
+
+func newPullCommand(a *app) *cobra.Command {
+	var ifNone bool
+	cmd := &cobra.Command{
+		Use:   "pull [NAME]",
+		Short: "Download a model",
+		Long: `Download a model. An interrupted pull goes on from where it stopped.
+
+NAME is one of:
+  qwen                1.3 GB; the default
+  qwen-4b             2.5 GB; larger and slower
+  smollm              270 MB; picks a guide for your words, and cannot write a rewrite
+  OWNER/REPO[:QUANT]  a repository on huggingface.co
+  URL                 a GGUF file, with an optional #sha256=DIGEST
+
+With no NAME, smollm is taken if the hub refuses qwen.
+HF_ENDPOINT names a mirror, HF_TOKEN opens private and gated repositories, and
+HTTPS_PROXY names a proxy.`,
+		Example: `  prompt-gate pull qwen
+  prompt-gate pull ggml-org/Qwen3-1.7B-GGUF:Q8_0`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions([]string{"qwen", "qwen-4b", "smollm"}, cobra.ShellCompDirectiveNoFileComp),
+		RunE: a.withStore(func(cmd *cobra.Command, store *models.Store, args []string) error {
+			if _, err := store.Resolve(""); ifNone && err == nil {
+				return nil
+			}
+			options, err := modelcli.HubOptions(os.Getenv)
+			if err != nil {
+				return usageError(err)
+			}
+			options.Convert, options.CheckConvertible = convert.ToGGUF, convert.Check
+			name := a.model
+			if len(args) == 1 {
+				if name = args[0]; name == "" {
+					return usageError(errors.New("the model's name is empty; leave it out to get the default"))
+				}
+			}
+			return modelcli.Pull(cmd.Context(), store, name, options, cmd.ErrOrStderr())
+		}),
+	}
+	cmd.Flags().BoolVar(&ifNone, "if-none", false, "do nothing when the store has a usable model")
+	return cmd
+}

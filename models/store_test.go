@@ -1,0 +1,131 @@
+package models
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/prompt-gate/prompt-gate/internal/hubtest"
+)
+
+func TestMissingModelNamesTheCommandAndCreatesNothing(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "none")
+	for name, want := range map[string]string{
+		"":         "`prompt-gate pull`",
+		"Qwen":     "`prompt-gate pull qwen`",
+		"a/b:Q8_0": "`prompt-gate pull a/b:Q8_0`",
+		"x.gguf":   "there is no file",
+		"/no/such": "there is no file",
+	} {
+		_, err := Open(dir).Resolve(name)
+		if wantError(t, err, want); !errors.Is(err, ErrNotFound) || Open(dir).Has(name) {
+			t.Errorf("%q: %v", name, err)
+		}
+	}
+	if _, err := os.Stat(dir); err == nil {
+		t.Error("reading made the store")
+	}
+}
+
+func TestResolveAPath(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	t.Setenv("HOME", dir)
+	for _, name := range []string{"my model.GGUF", "blob", "m-00001-of-00002.gguf", "m-00002-of-00002.gguf"} {
+		save(t, name, []byte("1234"))
+	}
+	for text, want := range map[string]Model{
+		"my model.GGUF":         {name: "my model", path: filepath.Join(dir, "my model.GGUF"), size: 4},
+		"blob":                  {name: "blob", path: filepath.Join(dir, "blob"), size: 4},
+		"~/blob":                {name: "blob", path: filepath.Join(dir, "blob"), size: 4},
+		"m-00002-of-00002.gguf": {name: "m", path: filepath.Join(dir, "m-00001-of-00002.gguf"), size: 8},
+	} {
+		if got, err := Open(dir).Resolve(text); got != want || !got.CanCompose() {
+			t.Errorf("%q: %+v, %v", text, got, err)
+		}
+	}
+	_, err := Open(dir).Resolve(dir)
+	wantError(t, err, "not a file")
+}
+
+func TestBestModel(t *testing.T) {
+	f := newFixture(t, nil)
+	f.store.catalogue = []entry{f.catalogueEntry("large"), f.catalogueEntry("usual"), f.catalogueEntry("small")}
+	for _, name := range []string{"small", tinyName, "usual", "large"} {
+		f.pull(name)
+	}
+	f.store.catalogue[2] = entry{name: "small", selectOnly: true, files: []remoteFile{{}}}
+	for _, want := range []string{"large", "usual", tinyName, "small"} {
+		if best, err := f.store.Resolve(""); best.Name() != want || best.CanCompose() == (want == "small") {
+			t.Fatalf("best = %+v, %v; want %s", best, err, want)
+		}
+		if _, err := f.store.Remove(want); err != nil {
+			t.Fatal(err)
+		}
+	}
+	f.wantStates()
+}
+
+// Stores outlive the binary that wrote them, so this text must not change.
+func TestVersionOneLayoutIsRead(t *testing.T) {
+	store := t.TempDir()
+	dir := filepath.Join(store, "v1", "a+b@q8_0")
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	path := save(t, filepath.Join(dir, "model.gguf"), []byte("1234"))
+	save(t, filepath.Join(dir, "model.json"), []byte(`{"version": 1, "name": "A/b:Q8_0", "source": "A/b", "later_field": true,
+		"weights_sha256": "aa", "files": [{"name": "model.gguf", "size": 4, "sha256": "bb"}]}`))
+	want := Model{name: "A/b:Q8_0", path: path, size: 4, digest: "bb", weightsDigest: "aa"}
+	if got, err := Open(store).Resolve("a/b"); got != want {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	for content, cause := range map[string]string{
+		`{"version": 2}`: "version 2",
+		`{"version": 1, "name": "a", "files": [{"name": "../a+b@q8_0/model.gguf", "size": 4}]}`: "not a file beside it",
+	} {
+		save(t, filepath.Join(dir, "model.json"), []byte(content))
+		_, err := Open(store).Resolve("a/b")
+		wantError(t, err, cause)
+	}
+}
+
+func TestDamageIsFoundAndAPullReplacesTheFileByRename(t *testing.T) {
+	f := newFixture(t, nil)
+	path := f.pull(tinyName).Path()
+	if err := f.store.Verify(t.Context(), tinyName); err != nil {
+		t.Fatal(err)
+	}
+	save(t, path, hubtest.GGUF(t, 2, nil))
+	wantError(t, f.store.Verify(t.Context(), tinyName), "SHA-256", "models rm")
+
+	save(t, path, f.content[:100])
+	_, err := f.store.Resolve("")
+	wantError(t, err, "damaged", "100 bytes")
+	f.wantStates(Damaged)
+
+	loaded, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer loaded.Close()
+	f.pull(tinyName)
+	if kept, _ := io.ReadAll(loaded); !slices.Equal(kept, f.content[:100]) {
+		t.Error("the old file was written in place")
+	}
+}
+
+func TestRemoveTakesPartialDownloadsAndNeverGuesses(t *testing.T) {
+	f := newFixture(t, map[string][]byte{tinyFile: hubtest.GGUF(t, 1, nil), "tiny-Q8_0.gguf": hubtest.GGUF(t, 1, nil)})
+	f.interrupt(tinyName)
+	f.pull(hubtest.Repository + ":Q8_0")
+	_, err := f.store.Remove(hubtest.Repository)
+	wantError(t, err, "q4_k_m or", "q8_0")
+	if freed, err := f.store.Remove(tinyName); freed < cutAt {
+		t.Errorf("freed %d, %v", freed, err)
+	}
+	f.wantStates(Ready)
+}
