@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,7 +22,9 @@ const lastAnswers = time.Second
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	server := s.protocolServer(ctx, "stdio")
 	server.AddReceivingMiddleware(preferOlderProtocols)
-	err := server.Run(ctx, drainingTransport{&mcp.IOTransport{Reader: io.NopCloser(in), Writer: keepOpen{out}}})
+	output := &sharedOutput{out: out}
+	input := io.NopCloser(&messageLines{in: bufio.NewReader(in), out: output})
+	err := server.Run(ctx, drainingTransport{&mcp.IOTransport{Reader: input, Writer: output}})
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
@@ -47,10 +50,6 @@ func preferOlderProtocols(next mcp.MethodHandler) mcp.MethodHandler {
 		return nil, &jsonrpc.Error{Code: mcp.CodeUnsupportedProtocolVersion, Message: "on stdio, dialogs prefer an older protocol version: initialize with one, or use HTTP", Data: data}
 	}
 }
-
-type keepOpen struct{ io.Writer }
-
-func (keepOpen) Close() error { return nil }
 
 // drainingTransport lets `echo REQUEST | prompt-gate serve` print its answer:
 // the SDK drops every open request as soon as it reads the end of the input.

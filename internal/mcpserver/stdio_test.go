@@ -40,12 +40,34 @@ func TestPipedRequestsAreAnswered(t *testing.T) {
 		"":                   "",
 		handshake + rewriteP: "p [balanced]",
 		strings.ReplaceAll(handshake+rewriteP, "\n", "\r\n\r\n"): "p [balanced]",
-		roundTrip: "input_required",
+		roundTrip:                       "input_required",
+		"\ufeff" + handshake + rewriteP: "p [balanced]",
+		handshake + "[" + strings.TrimSpace(rewriteP) + "]": "p [balanced]",
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var out bytes.Buffer
 			if err := scripted().ServeStdio(t.Context(), strings.NewReader(input), &out); err != nil || !strings.Contains(out.String(), want) {
 				t.Errorf("%q gave %s, %v", input, &out, err)
+			}
+		})
+	}
+}
+
+func TestABadLineIsRefusedAndTheSessionGoesOn(t *testing.T) {
+	for line, code := range map[string]string{
+		"hello":                     "-32700",
+		`{"jsonrpc":"2.0","id":9,`:  "-32700",
+		strings.Repeat("[", 100000): "-32700",
+		"7":                         "-32600",
+		"[]":                        "-32600",
+		`{"id":9,"method":"ping"}`:  "-32600",
+		strings.Repeat("x", 9<<20):  "-32600",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var out bytes.Buffer
+			err := scripted().ServeStdio(t.Context(), strings.NewReader(handshake+line+"\n"+rewriteP), &out)
+			if err != nil || strings.Count(out.String(), `"code":`+code) != 1 || !strings.Contains(out.String(), "p [balanced]") {
+				t.Errorf("%.30q gave %s, %v", line, &out, err)
 			}
 		})
 	}
