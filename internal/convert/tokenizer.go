@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -149,7 +150,9 @@ func tokenizerKeys(dir string, size uint32) (ggml.KV, error) {
 		"tokenizer.ggml.add_bos_token": settings.AddBOS,
 		"tokenizer.chat_template":      string(settings.Template),
 	}
-	for role, name := range map[string]tokenName{"bos": settings.BOS, "eos": settings.EOS, "unknown": settings.Unknown, "padding": settings.Padding} {
+	// Told of no first token, llama.cpp would take token 11 for it.
+	first := cmp.Or(settings.BOS, settings.EOS)
+	for role, name := range map[string]tokenName{"bos": first, "eos": settings.EOS, "unknown": settings.Unknown, "padding": settings.Padding} {
 		if id := slices.Index(tokens, name.Content); id >= 0 {
 			keys["tokenizer.ggml."+role+"_token_id"] = uint32(id)
 		} else if role == "eos" {
