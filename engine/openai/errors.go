@@ -101,7 +101,7 @@ func (p *Provider) refused(r refusal, req engine.Request) error {
 	case r.status/100 == 3:
 		return fail(engine.ErrUnavailable, fmt.Sprintf("the redirect to %q was not followed; if you trust that address, put it in PROMPT_GATE_LLM_BASE_URL", p.excerpt(r.location, req)))
 	case r.status == http.StatusNotFound || r.status == http.StatusMethodNotAllowed:
-		return fail(engine.ErrUnavailable, fmt.Sprintf("%s, and that the server has the model %q (PROMPT_GATE_LLM_MODEL)", checkURL, p.opts.Model))
+		return fail(engine.ErrUnavailable, fmt.Sprintf("%s, and that the server has the model %q (PROMPT_GATE_LLM_MODEL)%s", checkURL, p.opts.Model, p.hint()))
 	case r.status == http.StatusPaymentRequired || strings.Contains(r.code, "insufficient_quota"):
 		return fail(engine.ErrUnavailable, "add credit to the account of PROMPT_GATE_LLM_API_KEY")
 	case r.status == http.StatusTooManyRequests:

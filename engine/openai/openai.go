@@ -40,7 +40,7 @@ type Options struct {
 	EnableThinking *bool
 	// ExtraJSON is merged into each request's body. A nil value removes a field.
 	ExtraJSON map[string]any
-	// UnreachableHint is added to the error when nothing answers at BaseURL.
+	// UnreachableHint is added to the error when nothing at BaseURL answers for Model.
 	UnreachableHint string
 }
 

@@ -50,10 +50,13 @@ func AskTrust(path string, terminal io.ReadWriter) (trusted bool, err error) {
 		return false, err
 	}
 	answer, err := bufio.NewReader(terminal).ReadString('\n')
-	if err != nil && !errors.Is(err, io.EOF) {
+	if errors.Is(err, io.EOF) {
+		return false, nil
+	}
+	if err != nil {
 		return false, err
 	}
-	if answer = strings.ToLower(strings.TrimSpace(answer)); err != nil || answer != "y" && answer != "yes" {
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
 		return false, nil
 	}
 	if err := trust(file); err != nil {

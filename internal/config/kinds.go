@@ -58,6 +58,7 @@ func language(field *string) kind {
 		if utf8.RuneCountInString(v.Text) > maxLanguageRunes {
 			return fmt.Errorf("is longer than %d characters: give a language's name or code", maxLanguageRunes)
 		}
+		v.Text = strings.Join(strings.Fields(v.Text), " ")
 		return text(field).set(v)
 	}}
 }

@@ -185,7 +185,7 @@ func TestMistypedKeys(t *testing.T) {
 
 func TestConfigurationFile(t *testing.T) {
 	newUser(t)
-	write(t, filepath.Join(filepath.Dir(configFile()), "policy.md"), "\ufeffBe brief.\r\nBe kind.\r\n")
+	write(t, filepath.Join(filepath.Dir(configFile()), "policy.md"), "\ufeffBe brief. \r\nBe kind.\r\n")
 	write(t, configFile(), "\ufeff"+strings.ReplaceAll(`# mine
 Level = "Detailed"
 PROMPT_GATE_TIMEOUT_MS = 60_000
@@ -203,6 +203,7 @@ seed = 9007199254740993
 	}
 	for content, says := range map[string]string{
 		"\nllm_api_key = hunter2":        "config.toml:2",
+		"threads =\u00a01":               "no-break spaces",
 		`level = ["light"]`:              "PROMPT_GATE_LEVEL",
 		"threads = 1\nTHREADS = 2":       "two spellings",
 		"llm_max_tokens = 'a good many'": "PROMPT_GATE_LLM_MAX_TOKENS (" + configFile(),

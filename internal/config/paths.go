@@ -84,7 +84,11 @@ func policy(preset, content *string) kind {
 		if err != nil {
 			return fmt.Errorf("is neither a preset (%s) nor a readable file: %w", strings.Join(presets(), ", "), err)
 		}
-		if *content = strings.TrimSpace(unixLines(written)); *content == "" {
+		var lines []string
+		for line := range strings.Lines(unixLines(written)) {
+			lines = append(lines, strings.TrimRight(line, " \t\n"))
+		}
+		if *content = strings.TrimSpace(strings.Join(lines, "\n")); *content == "" {
 			return fmt.Errorf("names %q, which is empty: write the instructions there, or remove the setting", v.path())
 		}
 		return nil

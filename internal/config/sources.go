@@ -116,12 +116,16 @@ func tomlLayer(path string, w *warnings) (layer, error) {
 	}
 	document, err := toml.Parser().Unmarshal([]byte(unixLines(content)))
 	if err != nil {
+		cure := `write each setting once, like level = "balanced"`
+		if strings.Contains(content, "\u00a0") {
+			cure = "the file has no-break spaces, as text from a web page does: replace them with plain ones"
+		}
 		var placed interface{ Position() (row, column int) }
 		if errors.As(err, &placed) {
-			row, _ := placed.Position()
-			path = fmt.Sprintf("%s:%d", path, row)
+			row, column := placed.Position()
+			path = fmt.Sprintf("%s:%d:%d", path, row, column)
 		}
-		return nil, fmt.Errorf(`%s: %w; write each setting once, like level = "balanced"`, path, err)
+		return nil, fmt.Errorf("%s: %w; %s", path, err, cure)
 	}
 	values := layer{}
 	for _, name := range slices.Sorted(maps.Keys(document)) {
