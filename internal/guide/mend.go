@@ -99,8 +99,11 @@ func isCommand(sentence []token, c cues) bool {
 	if strings.ContainsAny(first.text[:1], "/$!>") || strings.Contains(indent, "\t") || len(indent) >= 4 {
 		return true
 	}
-	return c.in(newPhrase(first.text), "command") ||
-		len(sentence) > 1 && c.only(newPhrase(join(sentence[:2])), "command") && !c.in(newPhrase(sentence[1].text), "command")
+	if c.in(newPhrase(first.text), "command") {
+		return true
+	}
+	// Some commands are two words, such as "go build".
+	return len(sentence) > 1 && c.in(newPhrase(join(sentence[:2])), "command") && !c.in(newPhrase(sentence[1].text), "command")
 }
 
 // opensProse reports a first word that is surely a word, and not a name from the code.
@@ -118,6 +121,9 @@ func opensProse(sentence []token, c cues) bool {
 	whole := newPhrase(join(sentence))
 	if len(sentence) > 1 && c.in(whole, "order") {
 		return !c.in(newPhrase(sentence[1].text), "subject")
+	}
+	if len(sentence) > 1 && sentence[1].plain() && c.in(newPhrase(sentence[1].text), "determiner") {
+		return true // a verb, as in "shade the weekends"
 	}
 	return c.in(whole, "question", "opening") || c.in(newPhrase(sentence[0].text), "determiner", "starter")
 }
