@@ -25,7 +25,6 @@ type download struct {
 	notePath  string
 	note      resumeNote
 	checkRoom func(bytes int64) error
-	fromStart bool // the server's answer to a range cannot be used
 	pieced    bool // the bytes came from more than one answer
 }
 
@@ -71,10 +70,9 @@ func (d *download) fetch(ctx context.Context) (err error) {
 	furthest := sizeOf(d.local)
 	for _, address := range d.urls {
 		err = d.retry(ctx, func() (bool, error) {
-			err := d.attempt(ctx, address)
+			err := d.attempt(ctx, address, d.resumable())
 			if errors.Is(err, errCannotResume) {
-				d.fromStart = true
-				err = d.attempt(ctx, address)
+				err = d.attempt(ctx, address, 0)
 			}
 			before := furthest
 			furthest = max(furthest, sizeOf(d.local))
@@ -87,12 +85,18 @@ func (d *download) fetch(ctx context.Context) (err error) {
 	return err
 }
 
-// attempt starts from the original address each time, which renews a signed link.
-func (d *download) attempt(ctx context.Context, address string) error {
-	header, have := http.Header{}, sizeOf(d.local)
-	if d.fromStart || (d.size > 0 && have > d.size) || (d.sha256 == "" && d.note.Validator == "") {
-		have = 0
+// resumable counts the bytes on disk that are known to be of the server's file.
+func (d *download) resumable() int64 {
+	have := sizeOf(d.local)
+	if (d.size > 0 && have > d.size) || (d.sha256 == "" && d.note.Validator == "") {
+		return 0
 	}
+	return have
+}
+
+// attempt starts from the original address each time, which renews a signed link.
+func (d *download) attempt(ctx context.Context, address string, have int64) error {
+	header := http.Header{}
 	if have > 0 {
 		header.Set("Range", fmt.Sprintf("bytes=%d-", have))
 		if d.sha256 == "" {

@@ -82,6 +82,8 @@ func TestInspectNamesTheFault(t *testing.T) {
 		"experts":           {with("llama.expert_used_count", uint32(2)), "2 of 0 experts"},
 		"heads":             {with("llama.attention.head_count_kv", uint32(3)), "share 3"},
 		"repeated token":    {with("tokenizer.ggml.tokens", []string{"a", "b", "a"}), "stands twice"},
+		"epsilon":           {with("llama.attention.layer_norm_rms_epsilon", float32(-1)), "is -1"},
+		"no last token":     {with("tokenizer.ggml.eos_token_id", nil), "not in the vocabulary"},
 		"short types":       {with("tokenizer.ggml.token_type", []int32{1}), "does not cover"},
 	} {
 		t.Run(name, func(t *testing.T) {

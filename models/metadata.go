@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -85,6 +86,11 @@ func (m metadata) check(parts int) error {
 	if scaling := m.text(m.architecture() + ".rope.scaling.type"); !slices.Contains([]string{"", "none", "linear", "yarn", "longrope"}, scaling) {
 		return damagedHeader("unknown RoPE scaling %q", scaling)
 	}
+	for _, kv := range m.keys {
+		if value, ok := kv.Value.(float32); ok && strings.HasSuffix(kv.Key, "_epsilon") && (value < 0 || math.IsNaN(float64(value))) {
+			return damagedHeader("%q is %v", kv.Key, value)
+		}
+	}
 	for layer := range m.shape("block_count") {
 		heads, _ := m.perLayer("attention.head_count", layer)
 		kvHeads, _ := m.perLayer("attention.head_count_kv", layer)
@@ -118,6 +124,12 @@ func (m metadata) checkVocabulary(path string) error {
 	tokens, _ := m.array("tokenizer.ggml.tokens")
 	if tokens.Type != gguf.GGUFMetadataValueTypeString || tokens.Len == 0 || tokens.Size > maxVocabularyBytes {
 		return damagedHeader("the vocabulary is empty, too large or not text")
+	}
+	for _, key := range []string{"tokenizer.ggml.bos_token_id", "tokenizer.ggml.eos_token_id"} {
+		const assumedID = 11 // what llama.cpp takes, unchecked, for a missing or wrong one
+		if _, ok := m.keys.Get(key); tokens.Len <= assumedID && (!ok || m.number(key) >= tokens.Len) {
+			return damagedHeader("%s is not in the vocabulary", key)
+		}
 	}
 	if merges, ok := m.array("tokenizer.ggml.merges"); ok && merges.Type != gguf.GGUFMetadataValueTypeString {
 		return damagedHeader("the merges are not text")

@@ -68,6 +68,7 @@ func (s *Store) Pull(ctx context.Context, name string, options PullOptions) (Mod
 		if ref.sha256 != "" && ref.sha256 != model.digest {
 			return Model{}, fmt.Errorf("%s is stored with another SHA-256; run `prompt-gate models rm %[1]s` first", model.name)
 		}
+		s.sweep(model.name)
 		return model, nil
 	}
 	if ref.url == nil && ref.repository == "" && indexOf(s.catalogue, ref.name) < 0 {
@@ -90,6 +91,17 @@ func (s *Store) current(ref reference) (Model, bool) {
 		return Model{}, false
 	}
 	return model, err == nil
+}
+
+// sweep removes, if it can, what a pull left that was killed in its last step.
+func (s *Store) sweep(name string) {
+	if _, err := os.Stat(s.workDir(name)); err != nil {
+		return
+	}
+	if lock, locked, _ := s.tryLock(name); locked {
+		defer lock.Close()
+		_ = os.RemoveAll(s.workDir(name))
+	}
 }
 
 func (s *Store) pull(ctx context.Context, ref reference, options PullOptions) (Model, error) {

@@ -129,3 +129,14 @@ func TestRemoveTakesPartialDownloadsAndNeverGuesses(t *testing.T) {
 	}
 	f.wantStates(Ready)
 }
+
+func TestPullClearsWhatAKilledOneLeftBesideItsModel(t *testing.T) {
+	f := newFixture(t, nil)
+	f.pull(tinyName)
+	if err := os.MkdirAll(f.store.workDir(tinyName), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	f.wantStates(Ready, Partial)
+	f.pull(tinyName)
+	f.wantStates(Ready)
+}

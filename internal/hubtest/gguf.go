@@ -28,6 +28,8 @@ func GGUF(t testing.TB, seed byte, changes map[string]any) []byte {
 		"llama.attention.head_count":    uint32(4),
 		"llama.attention.head_count_kv": uint32(2),
 		"tokenizer.ggml.tokens":         []string{"alpha", "beta", "gamma"},
+		"tokenizer.ggml.bos_token_id":   uint32(0),
+		"tokenizer.ggml.eos_token_id":   uint32(1),
 	}
 	maps.Copy(keys, changes)
 	maps.DeleteFunc(keys, func(_ string, value any) bool { return value == nil })
