@@ -1,9 +1,11 @@
 package models
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"hash/maphash"
 	"math"
 	"os"
 	"slices"
@@ -150,14 +152,16 @@ func (m metadata) checkVocabulary(path string) error {
 	if _, err := f.ReadAt(data, tokens.StartOffset+typeAndLengthBytes); err != nil {
 		return err
 	}
-	text, seen := string(data), make(map[string]struct{}, tokens.Len)
-	for at := 0; at < len(data); {
-		end := at + 8 + int(binary.LittleEndian.Uint64(data[at:]))
-		token, _, _ := strings.Cut(text[at+8:end], "\x00") // as C reads it
-		if _, twice := seen[token]; twice && token != "" {
+	// Hashes keep the set small enough for the CPU's cache, and this runs at every load.
+	seed, seen := maphash.MakeSeed(), make(map[uint64]struct{}, tokens.Len)
+	for len(data) > 0 {
+		end := 8 + binary.LittleEndian.Uint64(data)
+		token, _, _ := bytes.Cut(data[8:end], []byte{0}) // as C reads it
+		before := len(seen)
+		if seen[maphash.Bytes(seed, token)] = struct{}{}; len(seen) == before && len(token) > 0 {
 			return damagedHeader("the token %q stands twice", token)
 		}
-		seen[token], at = struct{}{}, end
+		data = data[end:]
 	}
 	return nil
 }
