@@ -25,7 +25,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	output := &sharedOutput{out: out}
 	input := io.NopCloser(&messageLines{in: bufio.NewReader(in), out: output})
 	err := server.Run(ctx, drainingTransport{&mcp.IOTransport{Reader: input, Writer: output}})
-	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+	if errors.Is(err, ctx.Err()) || errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
