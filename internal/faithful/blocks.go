@@ -26,9 +26,13 @@ func pattern(expr string) patternFunc {
 // byte for byte: code, logs, traces, diffs, tables, data, and long quotations
 // or passages. The spans are ordered and disjoint, and end before a line break.
 func Blocks(text string) []Span {
-	var blocks []Span
-	// Each finder sees only the gaps that the surer ones before it left.
-	for _, find := range []func(string) []Span{fencedBlocks, machineBlocks, quotedBlocks, passageBlocks} {
+	return findBlocks(text, nil, fencedBlocks, machineBlocks, quotedBlocks, passageBlocks)
+}
+
+// findBlocks adds to blocks. Each finder sees only the gaps that the surer
+// ones before it left.
+func findBlocks(text string, blocks []Span, finders ...func(string) []Span) []Span {
+	for _, find := range finders {
 		for _, gap := range gaps(blocks, len(text)) {
 			for _, found := range find(text[gap.Start:gap.End]) {
 				blocks = append(blocks, Span{gap.Start + found.Start, gap.Start + found.End})

@@ -157,3 +157,9 @@ func otherLanguage(text string) string {
 	}
 	return whatlanggo.DetectLang(text).Iso6391()
 }
+
+// Clear reports whether text shows its language beyond doubt.
+func Clear(text string) bool {
+	scores := weigh(text)
+	return scores[scores.best()] >= 2.2
+}

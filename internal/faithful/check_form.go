@@ -1,0 +1,132 @@
+package faithful
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/prompt-gate/prompt-gate/internal/language"
+)
+
+var templateToken = pattern(`(?im)</?(?:think|thinking|thought|reasoning|analysis|answer|output|prompt|rewrite|rewritten\w*|original\w*|request|tool_call|s|bos|eos|pad|unk|(?:start|end)_of_turn)>|<[|｜][^<>\n]{1,40}[|｜]>|\[/?(?:INST|THINK)\]|<</?SYS>>|/no_think\b|\bim_(?:start|end)\b|^#+ ?(?:instruction|response):|^(?:assistant|user|system|human)(?::|$)|\x{FFFD}`)
+
+func (c *comparison) checkTokens() {
+	for _, match := range templateToken().FindAllStringIndex(c.rewrite.text, mostOfAKind) {
+		if token := (Span{match[0], match[1]}); !c.original.says(token.of(c.rewrite.text)) {
+			c.report(c.rewrite, Leak, token, "The rewrite leaks the model's own marker %s.")
+		}
+	}
+}
+
+var (
+	// interjection is what a model says before it gets to the point.
+	interjection = pattern(`^(?i:(?:ok|okay|alright|so|well|first|wait|now|好的|好|首先|vale|bien|bon|also|итак|хорошо|được rồi)[,，、!] *)+`)
+	// aboutThePrompt matches a label or an introduction, in any language that borrows the word.
+	aboutThePrompt = pattern(`(?i)^[^.。\n]{0,60}(?:prompt|промпт|プロンプト|프롬프트|提示词|提示詞)[^.。\n]{0,30}[:：]\**$`)
+	verdict        = pattern(`^(?i:yes|no|sí|sim|não|oui|non|ja|nein|да|нет|có|không)[,.!] `)
+)
+
+// checkOpenings finds sentences in which the model talks about its work, or
+// answers.
+func (c *comparison) checkOpenings() {
+	for i, sentence := range sentenceSpans(c.rewrite.prose) {
+		text := strings.TrimLeft(sentence.of(c.rewrite.prose), "*#_(¡ ")
+		kind, phrase := c.opening(text[len(interjection().FindString(text)):])
+		if kind == "" {
+			kind, phrase = c.opening(text)
+		}
+		asks := strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？")
+		switch {
+		case i == 0 && aboutThePrompt().MatchString(text) && !c.original.says("prompt") && !c.isGiven(text):
+			c.report(c.rewrite, Leak, sentence, "The rewrite talks about itself: %s.")
+		case i == 0 && kind == "" && verdict().MatchString(text) && c.original.anyClause(isQuestion) && !c.original.says(text[:strings.IndexAny(text, ",.!")]+","):
+			c.report(c.rewrite, Answered, sentence, "The rewrite answers the prompt: %s.")
+		case kind == "" || c.original.folded.contains(language.Fold(evenQuotes(phrase)), isWhole):
+		case kind == Leak && (i == 0 || !isAboutUsers(phrase)):
+			c.report(c.rewrite, Leak, sentence, "The rewrite holds the model's own remark %s.")
+		case kind == Answered && i == 0 && !asks && !c.introducesBlock(text):
+			c.report(c.rewrite, Answered, sentence, "The rewrite answers the prompt: %s.")
+		}
+	}
+}
+
+func (c *comparison) introducesBlock(sentence string) bool {
+	return len(c.original.blocks) > 0 && (strings.HasSuffix(sentence, ":") || strings.HasSuffix(sentence, "："))
+}
+
+// isAboutUsers spots phrases that, past the first sentence, mean a product's users.
+func isAboutUsers(phrase string) bool {
+	return slices.ContainsFunc([]string{"user's", "ユーザー", "사용자", "用户", "người dùng", "this version"}, func(name string) bool {
+		return strings.Contains(strings.ToLower(phrase), name)
+	})
+}
+
+func (c *comparison) opening(sentence string) (Kind, string) {
+	for _, lex := range []*lexicon{c.rewrite.lex, englishLexicon()} {
+		if kind, length := lex.openings.match(sentence); kind != nil {
+			return *kind, sentence[:length]
+		}
+	}
+	return "", ""
+}
+
+func (c *comparison) checkRepetition() {
+	const shortest = 12 // columns
+	key := func(sentence string) string {
+		return strings.TrimRightFunc(language.Fold(sentence), unicode.IsPunct)
+	}
+	allowed := map[string]int{}
+	for _, sentence := range sentenceSpans(c.original.prose) {
+		allowed[key(sentence.of(c.original.prose))]++
+	}
+	counts, lastEnd := map[string]int{}, map[string]int{}
+	paragraphStart, previousEnd := 0, 0
+	for _, sentence := range sentenceSpans(c.rewrite.prose) {
+		if strings.Contains(c.rewrite.prose[previousEnd:sentence.Start], "\n\n") {
+			paragraphStart = sentence.Start
+		}
+		text := key(sentence.of(c.rewrite.prose))
+		counts[text]++
+		// Saying a constraint again under a heading is emphasis.
+		nearby := lastEnd[text] > paragraphStart || lastEnd[text] == previousEnd
+		if columns(text) >= shortest && counts[text] > max(1, allowed[text]) && (nearby || counts[text] > 2) {
+			c.report(c.rewrite, Repetition, sentence, "The rewrite repeats %s.")
+			return
+		}
+		lastEnd[text], previousEnd = sentence.End, sentence.End
+	}
+	if loop, found := findLoop(c.rewrite.prose); found {
+		if _, given := findLoop(c.original.prose); !given {
+			c.report(c.rewrite, Repetition, loop, "The rewrite repeats itself: %s.")
+		}
+	}
+}
+
+var loopUnit = pattern(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai},.;，。、|*#=-]+`)
+
+// findLoop looks for words that come again and again, back to back.
+func findLoop(text string) (Span, bool) {
+	const longestPeriod = 24
+	matches := loopUnit().FindAllStringIndex(text, -1)
+	units := make([]string, len(matches))
+	for i, match := range matches {
+		units[i] = strings.ToLower(text[match[0]:match[1]])
+	}
+	for period := 1; period <= longestPeriod; period++ {
+		run := 0
+		for i := period; i < len(units); i++ {
+			if run++; units[i] != units[i-period] || isDigit(runeAt(units[i], 0)) && period == 1 {
+				run = 0
+			}
+			if run < period {
+				continue
+			}
+			loop := Span{matches[i-run-period+1][0], matches[i][1]}
+			twice := period >= 4 && columns(loop.of(text)) >= 36 && !strings.ContainsAny(loop.of(text), "\n.。")
+			if run >= 2*period && run >= 2 || twice {
+				return loop, true
+			}
+		}
+	}
+	return Span{}, false
+}

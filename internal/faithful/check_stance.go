@@ -1,0 +1,74 @@
+package faithful
+
+import "slices"
+
+func isQuestion(c *clause) bool { return c.question && !c.has(rolePlease) }
+
+// inquires is true of a clause that wants information, in any wording.
+func inquires(c *clause) bool {
+	return c.question || c.has(roleAsk|roleWhether) && (!c.orders() || !changesThings(c.verb.concept)) && (c.hasVerb() || c.has(rolePlease)) ||
+		slices.Contains([]string{"explain", "find", "show", "compare", "summarize"}, c.verb.concept)
+}
+
+// onlyAsks reports whether the original is a question and orders nothing.
+func (c *comparison) onlyAsks() bool {
+	polite := c.original.anyClause(func(asked *clause) bool { return asked.has(rolePlease) })
+	return len(c.feedback) == 0 && !polite && c.original.anyClause(isQuestion) &&
+		!c.original.anyClause(func(asked *clause) bool { return asked.orders() && changesThings(asked.verb.concept) })
+}
+
+// checkStance makes sure that a question is still a question, and a request
+// still a request.
+func (c *comparison) checkStance() {
+	if !c.understood() || len(c.rewrite.clauses) == 0 || c.counts[Answered] > 0 {
+		return
+	}
+	request := requestSpan(c.rewrite.text)
+	first, onlyAsks := c.rewrite.clauses[0], c.onlyAsks()
+	// An answer brings new matter; a restatement with an unlisted verb does not.
+	informs := c.translated || c.rewrite.terms.beyond(c.known) >= 2
+	requests := c.rewrite.anyClause(func(said *clause) bool {
+		return said.hasVerb() && c.isImperative(said) || said.question || said.has(rolePlease) || said.has(roleShould) && !onlyAsks
+	})
+	if !onlyAsks {
+		wanted := c.original.anyClause(func(asked *clause) bool { return asked.orders() || asked.has(rolePlease) })
+		sameStart := len(c.original.words) > 0 && first.words[0].text == c.original.words[0].text && c.original.words[0].is(roleVerb)
+		if !requests && !sameStart && (wanted && informs || c.rewrite.terms.beyond(c.known) >= 6) && !c.mayBeImperative(first) {
+			c.report(c.rewrite, Answered, request, "The rewrite, %s, answers the prompt and asks for nothing.")
+		}
+		return
+	}
+	order := slices.IndexFunc(c.rewrite.clauses, func(said *clause) bool { return !said.added && said.orders() && c.isImperative(said) })
+	stillAsks := c.rewrite.anyClause(func(said *clause) bool { return inquires(said) && (!said.added || order < 0) })
+	explains := c.rewrite.anyClause(func(said *clause) bool { return said.sentence == first.sentence && said.has(roleBecause) }) &&
+		!c.original.anyClause(func(asked *clause) bool { return asked.has(roleBecause) }) && !inquires(first) && !first.orders()
+	switch {
+	case explains && informs && !c.rewrite.anyClause(isQuestion), !stillAsks && order < 0 && !requests:
+		c.report(c.rewrite, Answered, request, "The rewrite, %s, answers the question.")
+	case !stillAsks && order >= 0:
+		c.report(c.rewrite, QuestionToOrder, c.rewrite.clauses[order].Span, "The original only asks, but the rewrite orders %s.")
+	}
+}
+
+// isImperative tells an order from a statement where verbs do not lead.
+func (c *comparison) isImperative(said *clause) bool {
+	lex := c.rewrite.lex
+	switch {
+	case lex.verbLast:
+		last := said.words[len(said.words)-1]
+		return said.has(rolePlease|roleForbid) || last.is(roleAnd) || said.End >= len(c.rewrite.text)-len("する。") || c.rewrite.lex.code == "ja" && c.rewrite.text[said.End:said.End+len("する")] == "する"
+	case lex.code == "de":
+		return said.verb.Start == said.Start || said.verb.End == said.End || said.words[0].is(rolePlease|roleJoint)
+	}
+	return true
+}
+
+// mayBeImperative is true of an opening that could be a verb that no list has.
+func (c *comparison) mayBeImperative(first *clause) bool {
+	if c.rewrite.lex.syllabic || c.rewrite.lex.verbLast || len(first.words) < 2 {
+		return false
+	}
+	opening, next := first.words[0], first.words[1]
+	isCopula := slices.Contains([]string{"is", "are", "was", "were", "has", "have", "can", "es", "son", "e", "sao", "est", "sont", "ist", "sind", "это"}, next.text)
+	return opening.term != 0 && opening.literal == "" && !isCopula && (next.is(roleStop|roleTo) || next.literal != "" || c.rewrite.terms.beyond(c.known) < 4)
+}

@@ -1,0 +1,153 @@
+// Command score measures the checker on labelled pairs.
+//
+//	go run ./internal/faithful/score [-v] PAIRS.jsonl
+//	go run ./internal/faithful/score [-v] -requests [-half odd|even] REQUESTS.jsonl
+//
+// A pair has "lang", "original", "rewrite", "class" (ok, surface or meaning)
+// and optionally "level", "language" and "fault". A request has "prompt" and
+// the parts of a good rewrite: "goal", "points", "done" and "ask".
+package main
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/prompt-gate/prompt-gate/internal/brief"
+	"github.com/prompt-gate/prompt-gate/internal/faithful"
+	"github.com/prompt-gate/prompt-gate/internal/language"
+)
+
+type row struct {
+	Lang, Original, Rewrite, Level, Language, Class, Fault string
+
+	Prompt, Goal      string
+	Points, Done, Ask []string
+}
+
+func main() {
+	verbose := flag.Bool("v", false, "list the misses and false alarms")
+	requests := flag.Bool("requests", false, "the file holds requests with good rewrites")
+	half := flag.String("half", "", "use only the odd or the even rows")
+	flag.Parse()
+	if flag.NArg() != 1 || !slices.Contains([]string{"", "odd", "even"}, *half) {
+		fmt.Fprintln(os.Stderr, "usage: score [-v] [-requests] [-half odd|even] FILE.jsonl")
+		os.Exit(2)
+	}
+	rows, err := readRows(flag.Arg(0), *half)
+	if err == nil && *requests {
+		scoreRequests(rows, *verbose)
+	} else if err == nil {
+		err = scorePairs(rows, *verbose)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "score:", err)
+		os.Exit(1)
+	}
+}
+
+func readRows(path, half string) ([]row, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var rows []row
+	for n, decoder := 1, json.NewDecoder(file); decoder.More(); n++ {
+		var r row
+		if err := decoder.Decode(&r); err != nil {
+			return nil, fmt.Errorf("%s: row %d: %w", path, n, err)
+		}
+		if half == "" || (half == "odd") == (n%2 == 1) {
+			rows = append(rows, r)
+		}
+	}
+	return rows, nil
+}
+
+type tally struct{ flagged, rows int }
+
+func (t tally) plus(flagged bool) tally {
+	if flagged {
+		t.flagged++
+	}
+	t.rows++
+	return t
+}
+
+func (t tally) String() string {
+	if t.rows == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%d/%d (%.1f%%)", t.flagged, t.rows, 100*float64(t.flagged)/float64(t.rows))
+}
+
+func scorePairs(rows []row, verbose bool) error {
+	classes := []string{"surface", "meaning", "ok"}
+	byLanguage := map[string][3]tally{}
+	var all, named [3]tally
+	for _, r := range rows {
+		class := slices.Index(classes, r.Class)
+		code, known := language.Parse(r.Language)
+		if class < 0 || r.Language != "" && !known {
+			return fmt.Errorf("the pair for %q has an unknown class or language", r.Original)
+		}
+		faults := faithful.Check(r.Original, r.Rewrite, faithful.Options{Level: r.Level, Language: code})
+		flagged := len(faults) > 0
+		tallies := byLanguage[r.Lang]
+		tallies[class], all[class] = tallies[class].plus(flagged), all[class].plus(flagged)
+		byLanguage[r.Lang] = tallies
+		named[class] = named[class].plus(slices.ContainsFunc(faults, func(f faithful.Fault) bool { return f.Kind.Class() == r.Class }))
+		if verbose && flagged == (r.Class == "ok") {
+			show(fmt.Sprintf("%s %s %s", r.Class, r.Lang, r.Fault), r.Original, r.Rewrite, faults)
+		}
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "language\tsurface caught\tmeaning caught\tfalse alarms")
+	for _, lang := range slices.Sorted(maps.Keys(byLanguage)) {
+		t := byLanguage[lang]
+		fmt.Fprintf(table, "%s\t%v\t%v\t%v\n", lang, t[0], t[1], t[2])
+	}
+	fmt.Fprintf(table, "all\t%v\t%v\t%v\n", all[0], all[1], all[2])
+	fmt.Fprintf(table, "in the right class\t%v\t%v\t\n", named[0], named[1])
+	return table.Flush()
+}
+
+func scoreRequests(rows []row, verbose bool) {
+	var goals, lines, wholes, all, swapped tally
+	for i, r := range rows {
+		alarm := func(rewrite string, faults []faithful.Fault) bool {
+			if verbose && len(faults) > 0 {
+				show("ok", r.Prompt, rewrite, faults)
+			}
+			return len(faults) > 0
+		}
+		inGoal := alarm(r.Goal, faithful.Check(r.Prompt, r.Goal, faithful.Options{Restatement: true}))
+		inLine := false
+		for _, line := range slices.Concat(r.Points, r.Done, r.Ask) {
+			inLine = alarm(line, faithful.CheckAddition(r.Prompt, line, faithful.Options{})) || inLine
+		}
+		whole := brief.Brief{Request: r.Goal, Points: r.Points, Done: r.Done, Ask: r.Ask}.Render("en")
+		faults := faithful.Check(r.Prompt, whole, faithful.Options{})
+		if !inGoal && !inLine {
+			alarm(whole, faults)
+		}
+		goals, lines, wholes = goals.plus(inGoal), lines.plus(inLine), wholes.plus(len(faults) > 0)
+		all = all.plus(inGoal || inLine || len(faults) > 0)
+		other := rows[(i+1)%len(rows)].Goal
+		swapped = swapped.plus(len(faithful.Check(r.Prompt, other, faithful.Options{Restatement: true})) > 0)
+	}
+	fmt.Printf("false alarms\n  restatement  %v\n  added lines  %v\n  whole        %v\n  any of them  %v\n", goals, lines, wholes, all)
+	fmt.Printf("the next row's restatement caught  %v\n", swapped)
+}
+
+func show(label, original, rewrite string, faults []faithful.Fault) {
+	fmt.Printf("%s\n  < %q\n  > %q\n", label, original, rewrite)
+	for _, fault := range faults {
+		fmt.Printf("  ! %s %q\n", fault.Kind, fault.Text)
+	}
+}
