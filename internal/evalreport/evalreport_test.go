@@ -99,7 +99,7 @@ func TestReportCountsWhatHappened(t *testing.T) {
 		}
 	}
 	page := html(t, report)
-	for want, n := range map[string]int{"out of memory": 1, "Left out a line.": 1, "Slow build.": 1, `class="sound"`: 1, "<circle": 3, "<del>fix</del>": 1, "Interrupted": 0} {
+	for want, n := range map[string]int{"out of memory": 1, "Left out a line.": 1, "Slow build.": 1, `class="passed"`: 1, "<circle": 3, "<del>fix</del>": 1, "Interrupted": 0} {
 		if got := strings.Count(page, want); got != n {
 			t.Errorf("%q appears %d times, want %d", want, got, n)
 		}

@@ -34,7 +34,8 @@ func newAxis(largest, from, to float64, label func(float64) string) axis {
 		}
 	}
 	a := axis{from: from, to: to, top: max(1, math.Ceil(largest/step)) * step}
-	for value := 0.0; value <= a.top; value += step {
+	a.Ticks = []tick{{from, "0"}}
+	for value := step; value <= a.top; value += step {
 		a.Ticks = append(a.Ticks, tick{a.place(value), label(value)})
 	}
 	return a
@@ -124,7 +125,7 @@ func newBarPlot(bars []bar) barPlot {
 
 // outcomePlot counts each row once, by the worst that happened to it.
 func outcomePlot(rows []Row) barPlot {
-	bars := []bar{{Label: "sound as written", Class: "good"}, {Label: "sound after repairs", Class: "warn"},
+	bars := []bar{{Label: "passed as written", Class: "good"}, {Label: "passed after repairs", Class: "warn"},
 		{Label: "faults left", Class: "bad"}, {Label: "failed", Class: "bad"}}
 	for _, row := range rows {
 		switch {

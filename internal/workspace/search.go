@@ -65,7 +65,7 @@ func (s *search) collect(top *folder, names []name) {
 // resolve returns a Reference without Places if there is nothing sure to say.
 func (s *search) resolve(n name) Reference {
 	// A path that exists needs no help, even if it is ignored and a namesake is not.
-	if info, err := s.site.Lstat(n.file); err == nil && (n.symbol == "" || !info.IsDir()) {
+	if _, err := s.site.Lstat(n.file); err == nil {
 		return Reference{}
 	}
 	whole, stems := s.matchEntries(n.file)

@@ -111,12 +111,12 @@ func TestGround(t *testing.T) {
 		"the Dockerfile and .eslintrc.json":     "Dockerfile = deploy/Dockerfile; .eslintrc.json = deploy/.eslintrc.json",
 		"TwinName":                              "TwinName = one/Twin.go:1 two/TwinName.vue",
 
-		"main.go, web/OrderList.tsx, ./store.go, ../store.go and /tmp/store.go": "",
-		"ache/store.go, missing.go, Other.Get, os.Open and maxAge":              "",
-		"retry the store, then merge into `main` on GitHub with Node.js":        "",
-		"notCode leftPad inBinary inHuge":                                       "",
-		"https://example.com/cache/store.go?parseConfig load_user@example.com":  "",
-		"```\nparseConfig()\n```\n{{load_user}}":                                "",
+		"main.go, `jobs`, web/OrderList.tsx, ./store.go, ../store.go and /tmp/store.go": "",
+		"ache/store.go, missing.go, Other.Get, os.Open and maxAge":                      "",
+		"retry the store, then merge into `main` on GitHub with Node.js":                "",
+		"notCode leftPad inBinary inHuge":                                               "",
+		"https://example.com/cache/store.go?parseConfig load_user@example.com":          "",
+		"```\nparseConfig()\n```\n{{load_user}}":                                        "",
 	} {
 		expect(t, w, text, want)
 	}

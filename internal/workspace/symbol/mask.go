@@ -64,9 +64,10 @@ func (l language) stringEnd(src []byte, i int) int {
 	rest := src[i:]
 	switch src[i] {
 	case '`':
-		if l == golang {
+		switch l {
+		case golang:
 			return after(src, i+1, "`")
-		} else if l == javascript {
+		case javascript:
 			return quoted(src, i, true)
 		}
 		return i
