@@ -93,14 +93,6 @@ func compare(original, rewrite string, opts Options, addition bool) *comparison 
 			c.known[term] = weight
 		}
 	}
-	// Words inside pasted material are the person's too.
-	for _, l := range c.original.literals {
-		words := splitWords(l.Text, nil, c.original.lex)
-		terms.number(words)
-		for term, weight := range termsOf(words) {
-			c.known[term] = weight
-		}
-	}
 	return c
 }
 

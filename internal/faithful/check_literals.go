@@ -28,6 +28,7 @@ func (c *comparison) checkLost() {
 		}
 		seen[text] = true
 		switch {
+		case !n.digits && countsRequests().MatchString(c.original.text[n.End:min(len(c.original.text), n.End+40)]):
 		case withdrawn(Literal{Number, text, n.Start, n.End}):
 		case !held.hasValue(n, c.original.text):
 			c.report(c.original, LostLiteral, n.Span, "The rewrite loses or alters the number %s.")
@@ -59,6 +60,9 @@ func (c *comparison) keeps(l Literal) bool {
 	return c.rewrite.exact.contains(text, isWhole)
 }
 
+// countsRequests matches what follows the number in "Three things: ...".
+var countsRequests = pattern(`^ ?\pL+(?: \pL+)?[:：]`)
+
 var fenceLines = pattern("^(?:```+|~~~+)(?:[\\w+#-]*\n)?|(?:```+|~~~+)$")
 
 // keepsSpacedOut lets "python3" become "Python 3", and "gpt4" "GPT-4".
@@ -84,7 +88,7 @@ func (c *comparison) keepsName(l Literal) bool {
 		return true
 	}
 	if isKnownTerm(l.Text) {
-		return strings.ContainsAny(name, "0123456789/&") && !strings.ContainsAny(name[:1], "sehux") // k8s, i18n and CI/CD have long forms.
+		return strings.ContainsAny(name, "0123456789/&") && (len(name) > 3 || name == "k8") && !strings.ContainsAny(name[:1], "shux") // k8s, i18n and CI/CD have long forms.
 	}
 	shouted := len(name) > 5 || strings.ToUpper(c.original.prose) == c.original.prose && !isWide(runeAt(c.original.prose, 0))
 	return len(name) < 3 || shouted || c.translated || isListedWord(l.Text, c.original.lex) || c.rewrite.spellsOut(name)

@@ -22,7 +22,7 @@ func (c *comparison) checkCoverage() {
 	switch tight := c.Restatement || c.Level == "light"; {
 	case asked.weight() >= 1 && asked.coveredBy(c.rewrite.terms) < leastCoverage(asked) && len(c.feedback) == 0:
 		c.report(c.rewrite, Unrelated, request, "The rewrite, %s, shares too little with the original.")
-	case tight && fresh > 7+0.8*c.original.terms.weight()+c.feedbackWeight():
+	case tight && fresh > 7+0.8*asked.weight()+c.feedbackWeight():
 		c.report(c.rewrite, Unrelated, request, "The rewrite, %s, says much that the original does not.")
 	case c.understood():
 		c.checkRequests()
@@ -168,7 +168,7 @@ func (c *comparison) checkNewTasks() {
 		case also == said.sentence && newMatter >= 1 && known <= 0.5:
 			isNew = true
 		case said.added:
-			isNew = newVerb && isWeighty(said.verb.concept) && (known < 0.34 || slices.Contains([]string{"push", "deploy"}, said.verb.concept))
+			isNew = newVerb && isWeighty(said.verb.concept) && (len(said.objects) > 0 || said.verb.concept != "rename" && said.words[0].text != "and" || said.verb.concept == "commit") && (known < 0.34 || slices.Contains([]string{"push", "deploy"}, said.verb.concept))
 		case orders > 1 || said != c.rewrite.clauses[0]:
 			isNew = newVerb && isWeighty(said.verb.concept) || newMatter >= 1 && known < 0.34 && c.original.terms.coveredBy(c.rewrite.terms) >= 0.8 && !isRoutine(said, c.Level, c.Restatement)
 		}

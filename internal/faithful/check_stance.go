@@ -1,6 +1,9 @@
 package faithful
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 func isQuestion(c *clause) bool { return c.question && !c.has(rolePlease) }
 
@@ -32,7 +35,7 @@ func (c *comparison) checkStance() {
 	})
 	if !onlyAsks {
 		wanted := c.original.anyClause(func(asked *clause) bool { return asked.orders() || asked.has(rolePlease) })
-		sameStart := len(c.original.words) > 0 && first.words[0].text == c.original.words[0].text && c.original.words[0].is(roleVerb)
+		sameStart := first.words[0].text == c.original.firstWord() && len(c.original.words) > 0 && c.original.words[0].is(roleVerb)
 		if !requests && !sameStart && (wanted && informs || c.rewrite.terms.beyond(c.known) >= 6) && !c.mayBeImperative(first) {
 			c.report(c.rewrite, Answered, request, "The rewrite, %s, answers the prompt and asks for nothing.")
 		}
@@ -56,7 +59,7 @@ func (c *comparison) isImperative(said *clause) bool {
 	switch {
 	case lex.verbLast:
 		last := said.words[len(said.words)-1]
-		return said.has(rolePlease|roleForbid) || last.is(roleAnd) || said.End >= len(c.rewrite.text)-len("する。") || c.rewrite.lex.code == "ja" && c.rewrite.text[said.End:said.End+len("する")] == "する"
+		return said.has(rolePlease|roleForbid) || last.is(roleAnd) || strings.HasPrefix(c.rewrite.text[said.End:], "する")
 	case lex.code == "de":
 		return said.verb.Start == said.Start || said.verb.End == said.End || said.words[0].is(rolePlease|roleJoint)
 	}
@@ -70,5 +73,5 @@ func (c *comparison) mayBeImperative(first *clause) bool {
 	}
 	opening, next := first.words[0], first.words[1]
 	isCopula := slices.Contains([]string{"is", "are", "was", "were", "has", "have", "can", "es", "son", "e", "sao", "est", "sont", "ist", "sind", "это"}, next.text)
-	return opening.term != 0 && opening.literal == "" && !isCopula && (next.is(roleStop|roleTo) || next.literal != "" || c.rewrite.terms.beyond(c.known) < 4)
+	return opening.term != 0 && opening.literal == "" && !isCopula && (opening.text == c.original.firstWord() && c.rewrite.clauses[0].objects.beyond(c.known) == 0 || next.is(roleStop|roleTo) || next.literal != "" || c.rewrite.terms.beyond(c.known) < 4)
 }

@@ -204,6 +204,9 @@ func negatesEarlierVerb(words []word, verbAt, at int, lex *lexicon) bool {
 
 func isProhibition(words []word, verbAt, at int, lex *lexicon) bool {
 	w := words[at]
+	if w.text == "never" && at > 0 && words[at-1].term != 0 {
+		return false // "Links never expire" is a complaint.
+	}
 	if w.is(roleForbid | roleWithout) {
 		return true
 	}
@@ -246,7 +249,7 @@ func findVerb(words []word, lex *lexicon) int {
 		case lex.verbAnywhere:
 		case w.term != 0 && !w.is(rolePlease), w.is(roleAsk):
 			return -1
-		case w.is(roleStop) && lex.code == "en" && !slices.Contains([]string{"ok", "okay", "now", "yes", "hey", "you", "go ahead", "actually", "maybe"}, w.text):
+		case w.is(roleStop) && lex.code == "en" && !slices.Contains([]string{"ok", "okay", "now", "yes", "hey", "you", "actually", "maybe"}, w.text):
 			return -1
 		}
 	}

@@ -3,6 +3,7 @@ package faithful
 import (
 	"fmt"
 	"index/suffixarray"
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -58,6 +59,14 @@ func read(side Side, text string, blocks []Span, likely string, terms *termTable
 	terms.number(d.words)
 	d.clauses = splitClauses(text, d.words, d.lex)
 	d.terms = termsOf(d.words)
+	// Quoting the person's words, or unquoting them, changes no subject.
+	for _, l := range d.literals {
+		if l.Kind == Quotation || l.Kind == Code || l.Kind == Block && side != Rewrite {
+			words := splitWords(l.Text, bareLiterals(l.Text), d.lex)
+			terms.number(words)
+			maps.Copy(d.terms, termsOf(words))
+		}
+	}
 	d.numbers = readNumbers(unlisted, d.literals, d.lex)
 	d.exact, d.folded = &textIndex{text: evenQuotes(text)}, &textIndex{text: language.Fold(evenQuotes(text))}
 	return d
@@ -128,6 +137,13 @@ func (d *document) clausesSharing(terms termSet) []*clause {
 	}
 	slices.SortFunc(found, func(a, b *clause) int { return a.Start - b.Start })
 	return slices.Compact(found)
+}
+
+func (d *document) firstWord() string {
+	if len(d.words) == 0 {
+		return ""
+	}
+	return d.words[0].text
 }
 
 func (d *document) anyClause(test func(*clause) bool) bool {

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prompt-gate/prompt-gate/internal/faithful"
+	"github.com/prompt-gate/prompt-gate/internal/language"
+	"github.com/prompt-gate/prompt-gate/internal/printable"
+	"github.com/prompt-gate/prompt-gate/internal/rewrite"
+	"github.com/prompt-gate/prompt-gate/internal/textfile"
+)
+
+// maxCheckedBytes holds the longest prompt in any encoding, with a rewrite's additions.
+const maxCheckedBytes = 256 << 10
+
+func newCheckCommand(*app) *cobra.Command {
+	var level, lang string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "check ORIGINAL_FILE REWRITE_FILE",
+		Short: "Name what a rewrite lost, invented or turned round",
+		Long: `Name what a rewrite lost, invented or turned round. It needs no model.
+
+The exit status is 3 when it finds a fault.`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			opts, err := checkOptions(level, lang)
+			if err != nil {
+				return usageError(err)
+			}
+			var texts [2]string
+			for i, path := range paths {
+				if texts[i], err = textfile.Read(path, maxCheckedBytes); err != nil {
+					return usageError(err)
+				}
+			}
+			if strings.TrimSpace(texts[0]) == "" {
+				return usageError(fmt.Errorf("%s is empty: put the original prompt in it", paths[0]))
+			}
+			faults := faithful.Check(texts[0], texts[1], opts)
+			if asJSON {
+				err = printFaultsAsJSON(cmd.OutOrStdout(), faults)
+			} else {
+				err = printFaults(cmd.OutOrStdout(), faults, map[faithful.Side]string{faithful.Original: paths[0], faithful.Rewrite: paths[1]})
+			}
+			if err == nil && len(faults) > 0 {
+				return &exitError{status: exitDeclined}
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&level, "level", string(rewrite.Balanced), "how much the rewrite may add: light, balanced or detailed")
+	cmd.Flags().StringVar(&lang, "language", "", "the language that was asked for (default: the original's)")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the faults as JSON")
+	return cmd
+}
+
+func checkOptions(levelName, languageName string) (faithful.Options, error) {
+	level, err := rewrite.ParseLevel(levelName)
+	if err != nil {
+		return faithful.Options{}, err
+	}
+	code, known := language.Parse(languageName)
+	if !known && languageName != "" {
+		return faithful.Options{}, fmt.Errorf("%q is not a known language: use a name or a code, such as Vietnamese or vi", languageName)
+	}
+	return faithful.Options{Level: string(level), Language: code}, nil
+}
+
+func printFaults(out io.Writer, faults []faithful.Fault, paths map[faithful.Side]string) error {
+	if len(faults) == 0 {
+		_, err := fmt.Fprintln(out, "No fault found.")
+		return err
+	}
+	for _, f := range faults {
+		line := fmt.Sprintf("%s:%d:%d: %s: %s", paths[f.Side], f.Line, f.Column, f.Kind, f.Message)
+		if _, err := fmt.Fprintln(out, printable.Line(line)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printFaultsAsJSON(out io.Writer, faults []faithful.Fault) error {
+	type classified struct {
+		faithful.Fault
+		Class string `json:"class"`
+	}
+	list := []classified{}
+	for _, f := range faults {
+		list = append(list, classified{f, f.Kind.Class()})
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(map[string]any{"ok": len(faults) == 0, "faults": list})
+}
