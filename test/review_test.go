@@ -16,7 +16,7 @@ import (
 
 const (
 	reviewLevelMenu   = "How much should change?"
-	reviewVersionMenu = "Which one do you want to send?"
+	reviewVersionMenu = "Send which one?"
 )
 
 // reviewRun is the binary in a terminal window, with its standard output captured.
@@ -139,7 +139,7 @@ func TestReviewIsCancelledWhileTheModelWorks(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newReviewRun(t, "--level", "balanced", "fix the login bug")
 			r.cmd.Env = append(r.cmd.Env, "PROMPT_GATE_PROVIDER=custom", "PROMPT_GATE_CUSTOM_PROVIDER_MODULE="+provider)
-			r.start().Await("Ctrl-C cancels")
+			r.start().Await("Ctrl-C: cancel")
 			if err := leave(r); err != nil {
 				t.Fatal(err)
 			}
@@ -163,6 +163,18 @@ func TestReviewFollowsTheWindowSize(t *testing.T) {
 	r.AwaitScreen("Original", "  explain how the session", "  cookie is checked", "",
 		reviewLevelMenu, "[1] light  [2] balanced", "[3] detailed", "[s] send as typed  [q] cancel")
 	r.Type("q")
+	r.cancels()
+}
+
+func TestReviewCanBeSuspendedInAShell(t *testing.T) {
+	r := newReviewRun(t)
+	r.cmd.Path, r.cmd.Stdout = "/bin/sh", r.TTY
+	r.cmd.Args = []string{"sh", "-mc", `"$0" review hello; echo stopped; read line; fg`, testenv.Binary(t)}
+	r.start().press(reviewLevelMenu, "\x1a")
+	r.Await("stopped")
+	r.AwaitRestored()
+	r.Type("\rs") // the second key comes before the menu is back
+	r.press(reviewLevelMenu, "q")
 	r.cancels()
 }
 

@@ -30,7 +30,7 @@ terminal. The exit status is 3 if you cancel.`,
 }
 
 func runReview(cmd *cobra.Command, a *app, flags promptFlags, args []string) error {
-	gate, err := flags.gate(a)
+	gate, rewriter, err := flags.gate(a)
 	if err != nil {
 		return err
 	}
@@ -41,10 +41,10 @@ func runReview(cmd *cobra.Command, a *app, flags promptFlags, args []string) err
 	}
 	defer tty.File.Close()
 	var prompt string
-	if len(args) > 0 || !terminal.IsTerminal(cmd.InOrStdin()) {
-		if prompt, err = terminal.ReadPrompt(cmd.Context(), args, cmd.InOrStdin()); err != nil {
-			return err
-		}
+	if len(args) == 0 && terminal.IsTerminal(cmd.InOrStdin()) {
+		go rewriter.Warm(cmd.Context()) // while the person types
+	} else if prompt, err = terminal.ReadPrompt(cmd.Context(), args, cmd.InOrStdin()); err != nil {
+		return err
 	}
 	outcome, err := tty.Review(cmd.Context(), gate, flags.input(prompt))
 	if err != nil {
@@ -69,16 +69,16 @@ func (f *promptFlags) addTo(cmd *cobra.Command, withoutLevel string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("level", levels))
 }
 
-func (f promptFlags) gate(a *app) (*promptgate.Gate, error) {
+func (f promptFlags) gate(a *app) (*promptgate.Gate, promptgate.Rewriter, error) {
 	s, err := a.settings(map[string]string{"LEVEL": f.level, "LANGUAGE": f.language})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	rewriter, err := a.rewriter(s)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return promptgate.New(rewriter, s.Level), nil
+	return promptgate.New(rewriter, s.Level), rewriter, nil
 }
 
 func (f promptFlags) input(prompt string) promptgate.Input {

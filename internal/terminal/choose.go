@@ -47,7 +47,7 @@ func keysFor(stage promptgate.Stage, choice promptgate.Choice) []string {
 }
 
 func menuFor(q promptgate.Question, notice string) footer {
-	menu := footer{notice: notice, title: "Which one do you want to send?"}
+	menu := footer{notice: notice, title: "Send which one?"}
 	switch q.Stage {
 	case promptgate.AskLevel:
 		menu.title = "How much should change?"
@@ -101,8 +101,8 @@ func (c *console) choose(ctx context.Context, q promptgate.Question, notice stri
 		if isChoice && !inBurst && c.nothingFollows(pause) {
 			return choice, nil
 		}
-		if !c.scroll(pressed) && pressed.name != otherInput && menu.hint == "" {
-			menu.hint = "Press one key from the menu."
+		if !c.scroll(pressed) && pressed.name != otherInput && menu.hints == nil {
+			menu.hints = []string{"Press one key from the menu."}
 			c.ask(menu)
 		}
 		if len(c.pending) == 0 {

@@ -15,6 +15,13 @@ import (
 // errBack means that the person left a field with Esc.
 var errBack = errors.New("back")
 
+const (
+	doneHint    = "Enter: done"
+	newLineHint = "Alt-Enter or Ctrl-O: new line"
+	backHint    = "Esc: back"
+	cancelHint  = "Ctrl-C: cancel"
+)
+
 // console is a terminal with a display on it: it waits, and takes choices and text.
 type console struct {
 	*tty
@@ -60,12 +67,23 @@ func (c *console) key(ctx context.Context, timeout time.Duration) (key, error) {
 	case "ctrl+c", `ctrl+\`:
 		return key{}, errInterrupted
 	case "ctrl+z":
-		c.handBack()
-		_ = unix.Kill(0, unix.SIGTSTP)     // if it fails, the review just goes on
-		time.Sleep(100 * time.Millisecond) // another thread may take the signal, a moment later
-		return key{name: otherInput}, c.takeOver()
+		return key{name: otherInput}, c.suspend()
 	}
 	return pressed, err
+}
+
+// suspend returns when the job is in the foreground again, and drops what was typed meanwhile.
+func (c *console) suspend() error {
+	c.handBack()
+	_ = unix.Kill(0, unix.SIGTSTP)     // if it fails, the review just goes on
+	time.Sleep(100 * time.Millisecond) // another thread may take the signal, a moment later
+	if err := c.takeOver(); err != nil {
+		return err
+	}
+	for !c.isQuietFor(0) && !c.failed {
+		c.pending = nil
+	}
+	return nil
 }
 
 // watch runs job, showing its drafts under waiting, until it ends or is interrupted.
@@ -98,14 +116,14 @@ func (c *console) watch(ctx context.Context, waiting page, job func(ctx context.
 			c.draft(*draft)
 		}
 		if presented {
-			c.tick(fmt.Sprintf("%c Rewriting, %d s. Ctrl-C cancels.", spinner[int(elapsed/frame)%len(spinner)], int(elapsed.Seconds())))
+			c.tick(fmt.Sprintf("%c Rewriting, %d s", spinner[int(elapsed/frame)%len(spinner)], int(elapsed.Seconds())), cancelHint)
 		}
 	}
 }
 
 // readText lets the person edit f until Enter. Esc is errBack, and leaves the text in f.
-func (c *console) readText(ctx context.Context, f *field, title, hint string) error {
-	question := footer{title: title, field: f, hint: hint}
+func (c *console) readText(ctx context.Context, f *field, title string, hints ...string) error {
+	question := footer{title: title, field: f, hints: hints}
 	c.ask(question)
 	for {
 		pressed, err := c.key(ctx, forever)

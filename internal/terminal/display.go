@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -22,7 +23,7 @@ type footer struct {
 	title   string
 	field   *field
 	options []option
-	hint    string
+	hints   []string
 }
 
 // display is the screen of a terminal, or the paper of a dumb one.
@@ -36,7 +37,7 @@ type display interface {
 	// ask replaces the footer.
 	ask(footer)
 	// tick says how the model's work is going.
-	tick(status string)
+	tick(status ...string)
 	// scroll moves the page, and reports whether the key is one that does.
 	scroll(key) bool
 	// refresh makes the terminal show all of the above, at its present size.
@@ -64,22 +65,32 @@ func (f footer) menu(c canvas, maxRows int) []string {
 		rows = f.list(c)
 	}
 	if rows == nil || len(rows) > maxRows {
-		rows = f.flow(c)
+		var options [][]span
+		for _, o := range f.options {
+			options = append(options, o.spans())
+		}
+		rows = flow(c, options)
 	}
-	if f.hint != "" {
-		rows = append(rows, c.rows(styled(f.hint, faint))...)
+	var hints [][]span
+	for _, hint := range f.hints {
+		hints = append(hints, []span{{hint, faint}})
 	}
-	return rows
+	return append(rows, flow(c, hints)...)
 }
 
 func (o option) spans() []span { return []span{{"[" + o.key + "]", accent}, {" " + o.label, normal}} }
 
-func (o option) width() int { return len("[] ") + uniseg.StringWidth(o.key+o.label) }
+func widthOf(spans []span) (width int) {
+	for _, s := range spans {
+		width += uniseg.StringWidth(s.text)
+	}
+	return width
+}
 
 func (f footer) list(c canvas) []string {
 	labelWidth, detailWidth := 0, 0
 	for _, o := range f.options {
-		labelWidth, detailWidth = max(labelWidth, o.width()+2), max(detailWidth, len(o.detail))
+		labelWidth, detailWidth = max(labelWidth, widthOf(o.spans())+2), max(detailWidth, len(o.detail))
 	}
 	var lines []line
 	for _, o := range f.options {
@@ -87,7 +98,7 @@ func (f footer) list(c canvas) []string {
 		case o.detail == "":
 			lines = append(lines, line{spans: o.spans()})
 		case labelWidth+detailWidth <= c.width:
-			lines = append(lines, line{spans: append(o.spans(), span{strings.Repeat(" ", labelWidth-o.width()) + o.detail, faint})})
+			lines = append(lines, line{spans: append(o.spans(), span{strings.Repeat(" ", labelWidth-widthOf(o.spans())) + o.detail, faint})})
 		default:
 			lines = append(lines, line{spans: o.spans()}, line{span{text: indent + indent}, []span{{o.detail, faint}}})
 		}
@@ -95,16 +106,17 @@ func (f footer) list(c canvas) []string {
 	return c.rows(lines...)
 }
 
-func (f footer) flow(c canvas) []string {
+// flow sets items side by side, and starts a new row sooner than split one.
+func flow(c canvas, items [][]span) []string {
 	var lines []line
 	used := 0
-	for _, o := range f.options {
-		if used += len(indent) + o.width(); len(lines) == 0 || used > c.width {
-			lines, used = append(lines, line{spans: o.spans()}), o.width()
+	for _, item := range items {
+		if used += len(indent) + widthOf(item); len(lines) == 0 || used > c.width {
+			lines, used = append(lines, line{spans: item}), widthOf(item)
 			continue
 		}
 		last := &lines[len(lines)-1]
-		last.spans = append(append(last.spans, span{text: indent}), o.spans()...)
+		last.spans = slices.Concat(last.spans, []span{{text: indent}}, item)
 	}
 	return c.rows(lines...)
 }

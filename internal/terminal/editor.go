@@ -39,7 +39,7 @@ func (s *session) editByHand(ctx context.Context, q promptgate.Question) (string
 		title += " (" + s.editor + " was not found)"
 	}
 	s.present(nil)
-	err := s.readText(ctx, &s.edit, title, "Enter: done  Alt-Enter or Ctrl-O: new line  Esc: back")
+	err := s.readText(ctx, &s.edit, title, doneHint, backHint, newLineHint)
 	return s.edit.text, err
 }
 

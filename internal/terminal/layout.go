@@ -59,6 +59,7 @@ type canvas struct {
 	// width leaves out the last column, where terminals disagree about
 	// wrapping, and where a space at the end of a row may hang.
 	width  int
+	height int
 	colour bool
 	// keeps is set when earlier pages stay in view.
 	keeps bool

@@ -90,10 +90,15 @@ func versionPage(q promptgate.Question) page {
 		}
 		original := section(span{"Original", bold}, "", before)
 		rewritten := section(span{"Rewritten", bold}, provenance(q), rewrittenSide.lines(diff, c.colour))
-		if cramped {
+		switch {
+		case !cramped:
+			return c.rows(stack(original, rewritten, changes, warnings, failure)...)
+		case len(c.rows(warnings...)) <= c.height/3:
 			return c.rows(stack(failure, warnings, original, rewritten, changes)...)
 		}
-		return c.rows(stack(original, rewritten, changes, warnings, failure)...)
+		// So many warnings would push the rewrite itself out of view.
+		count := []line{styled(fmt.Sprintf("Warnings: %d, listed below", len(q.Warnings)), bold+";"+yellow)}
+		return c.rows(stack(failure, count, original, rewritten, warnings, changes)...)
 	}
 }
 

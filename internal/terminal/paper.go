@@ -17,7 +17,7 @@ type paper struct {
 
 func (p *paper) enter()          {}
 func (p *paper) leave()          { p.endLine() }
-func (p *paper) tick(string)     {}
+func (p *paper) tick(...string)  {}
 func (p *paper) scroll(key) bool { return false }
 
 func (p *paper) canvas() canvas {

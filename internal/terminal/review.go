@@ -29,8 +29,8 @@ func Open() (Terminal, error) {
 
 // Review takes a prompt through the gate, and first asks for one if it is empty.
 // Ctrl-C, the end of input, a hang-up and the end of ctx all cancel; the caller
-// ends ctx on SIGINT and SIGTERM. When it
-// returns the terminal is as it was, and shows any typed text that was not sent.
+// ends ctx on SIGINT and SIGTERM. When Review returns the terminal is as it was,
+// and shows which version was approved or else any text that was typed in it.
 func (t Terminal) Review(ctx context.Context, gate *promptgate.Gate, in promptgate.Input) (promptgate.Outcome, error) {
 	c, err := newConsole(t.File, t.Getenv)
 	if err != nil {
@@ -50,11 +50,16 @@ func (t Terminal) Review(ctx context.Context, gate *promptgate.Gate, in promptga
 	}
 	outcome, err := s.run(ctx, in)
 	c.handBack()
-	if !outcome.Approved() {
-		s.returnDrafts()
-	}
 	if errors.Is(err, errInterrupted) || errors.Is(err, errHungUp) || ctx.Err() != nil {
-		return promptgate.Outcome{Choice: promptgate.Cancel}, nil
+		outcome, err = promptgate.Outcome{Choice: promptgate.Cancel}, nil
+	}
+	switch outcome.Choice {
+	case promptgate.Original:
+		c.write("Approved the original.\n")
+	case promptgate.Rewritten:
+		c.write("Approved the rewrite.\n")
+	default:
+		s.returnDrafts()
 	}
 	return outcome, err
 }
@@ -71,7 +76,7 @@ type session struct {
 
 func (s *session) run(ctx context.Context, in promptgate.Input) (promptgate.Outcome, error) {
 	for in.Prompt == "" {
-		err := s.readText(ctx, &s.prompt, "What do you want to ask?", "Enter: done  Alt-Enter or Ctrl-O: new line  Ctrl-C: cancel")
+		err := s.readText(ctx, &s.prompt, "What do you want to ask?", doneHint, cancelHint, newLineHint)
 		if err != nil && !errors.Is(err, errBack) {
 			return promptgate.Outcome{}, err
 		}
@@ -131,7 +136,7 @@ func (s *session) textFor(ctx context.Context, q promptgate.Question, choice pro
 	case choice == promptgate.Edit:
 		return s.editByHand(ctx, q)
 	case choice == promptgate.Update && q.Revisions < promptgate.MaxRevisions: // past it, the gate explains
-		err := s.readText(ctx, &s.feedback, "What should change?", "Enter: update  Esc: back")
+		err := s.readText(ctx, &s.feedback, "What should change?", "Enter: update", backHint)
 		return s.feedback.text, err
 	}
 	return "", nil

@@ -15,7 +15,7 @@ import (
 
 const (
 	levelMenu   = "How much should change?"
-	versionMenu = "Which one do you want to send?"
+	versionMenu = "Send which one?"
 	failureMenu = "What now?"
 	nudge       = "Press one key"
 )

@@ -41,7 +41,7 @@ func (s *screen) draft(text string) { s.drafts = paragraphs(text, normal) }
 
 func (s *screen) ask(f footer) { s.footer, s.pageRows = f, nil }
 
-func (s *screen) tick(status string) { s.footer.hint = status }
+func (s *screen) tick(status ...string) { s.footer.hints = status }
 
 func (s *screen) scroll(k key) bool {
 	name := k.name
@@ -73,7 +73,7 @@ func (s *screen) refresh() {
 	if width, height := s.tty.size(); width != s.width || height != s.height {
 		s.width, s.height, s.pageRows, s.painted = width, height, nil, nil
 	}
-	c := canvas{width: s.width - 1, colour: s.colour}
+	c := canvas{width: s.width - 1, height: s.height, colour: s.colour}
 	below, cursorRow, cursorColumn := s.footerRows(c)
 	above := s.pageWindow(c, s.height-len(below))
 	rows := slices.Concat(above, below)
@@ -143,13 +143,16 @@ func (s *screen) scrollNote(c canvas, below int) string {
 	if notes == nil {
 		return ""
 	}
-	keys := " (Up, Down, Space)"
+	keys := " (Up, Down)"
 	if s.footer.field != nil {
 		keys = " (PgUp, PgDn)"
 	}
-	note := "-- " + strings.Join(notes, ", ")
-	if len(note+keys) <= c.width {
-		note += keys
+	note := "-- " + strings.Join(notes, ", ") + keys
+	if len(note) > c.width {
+		note = "-- " + notes[0] + keys
+	}
+	if len(note) > c.width {
+		note = "-- " + notes[0]
 	}
 	return note[:min(len(note), c.width)]
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -56,13 +57,20 @@ func TestASmallWindowShowsWarningsFirstAndScrolls(t *testing.T) {
 	menu := []string{versionMenu, "[1] original  [2] rewritten", "[3] update  [4] cancel", "[e] edit"}
 	r.AwaitScreen(append([]string{
 		"Warnings", "  * Left out a line.", "", "Original", "~ Fix teh login bug", "",
-		"Rewritten (light, selected by", "-- 9 more below",
+		"Rewritten (light, selected by", "-- 9 more below (Up, Down)",
 	}, menu...)...)
 	r.Type("\x1b[F")
 	r.AwaitScreen(append([]string{
 		"", "+ Done when:", "+ - a test shows that the bug", "+   is gone", "", "Changes", "  * Added criteria.",
-		"-- 9 above (Up, Down, Space)",
+		"-- 9 above (Up, Down)",
 	}, menu...)...)
+}
+
+func TestManyWarningsDoNotHideTheRewrite(t *testing.T) {
+	t.Parallel()
+	warned := rewrite.Candidate{Text: "new", Warnings: slices.Repeat([]string{"Left out a line."}, 20)}
+	r := newRig(t, 80, 24).start(offering(warned), "old")
+	r.Await("Warnings: 20, listed below Original - old Rewritten (light) + new Warnings * Left out a line.")
 }
 
 func TestAPastedLogIsFoldedOnlyInTheOriginal(t *testing.T) {
