@@ -16,7 +16,7 @@ TAGS    := netgo,osusergo
 LDFLAGS := -s -w -X main.version=$(VERSION)
 
 ifeq ($(SYSTEM),Linux)
-  LDFLAGS += -linkmode external -extldflags -static
+  LDFLAGS += -linkmode external -extldflags "-static -Wl,--wrap=dlopen"
 endif
 
 # KERNELS=all carries every x86-64 generation; KERNELS=host only this machine's CPU.

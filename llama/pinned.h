@@ -10,6 +10,7 @@
 #define PG_PINNED(name) name
 enum ggml_log_level : unsigned;
 enum llama_token_attr : unsigned;
+enum llama_vocab_type : unsigned;
 typedef struct llama_memory_i *llama_memory_t;
 #endif
 
@@ -27,6 +28,8 @@ enum {
   PG_PINNED(LLAMA_FTYPE_MOSTLY_Q4_K_M) = 15,
   PG_PINNED(LLAMA_POOLING_TYPE_NONE) = 0,
   PG_PINNED(LLAMA_FLASH_ATTN_TYPE_DISABLED) = 0,
+  PG_PINNED(LLAMA_VOCAB_TYPE_SPM) = 1,
+  PG_PINNED(LLAMA_VOCAB_TYPE_BPE) = 2,
   PG_PINNED(LLAMA_TOKEN_ATTR_UNKNOWN) = 1,
   PG_PINNED(LLAMA_TOKEN_ATTR_CONTROL) = 8,
   PG_PINNED(LLAMA_TOKEN_ATTR_USER_DEFINED) = 16,
@@ -87,6 +90,7 @@ bool llama_model_is_hybrid(const llama_model *);
 llama_model_quantize_params llama_model_quantize_default_params(void);
 uint32_t llama_model_quantize(const char *, const char *, const llama_model_quantize_params *);
 
+enum llama_vocab_type llama_vocab_type(const llama_vocab *);
 int32_t llama_vocab_n_tokens(const llama_vocab *);
 int32_t llama_vocab_bos(const llama_vocab *);
 int32_t llama_vocab_eos(const llama_vocab *);

@@ -68,6 +68,9 @@ int32_t held_tokens(llama_context *ctx) { return llama_memory_seq_pos_max(llama_
 
 }  // namespace
 
+// A static build sends dlopen here: ggml and libgomp can load plug-ins, and we never do.
+extern "C" void *__wrap_dlopen(const char *, int) { return nullptr; }
+
 void pg_cancel_store(pg_cancel *cancel, bool set) { __atomic_store_n(&cancel->set, set, __ATOMIC_RELAXED); }
 
 void pg_init(void) {
@@ -109,6 +112,12 @@ llama_model *pg_model_load(const char *path, bool vocab_only, pg_cancel *cancel,
   if (!guarded(err, [&] { return (model = llama_model_load_from_file(path, params)) != nullptr; })) return nullptr;
 
   const llama_vocab *vocab = llama_model_get_vocab(model);
+  // The other tokenizers belong to encoders and rarities, and can hang on a bad file.
+  if (int type = llama_vocab_type(vocab); type != LLAMA_VOCAB_TYPE_SPM && type != LLAMA_VOCAB_TYPE_BPE) {
+    llama_model_free(model);
+    snprintf(err->text, sizeof err->text, "its tokenizer is neither BPE nor SentencePiece");
+    return nullptr;
+  }
   *info = {llama_vocab_n_tokens(vocab),
            llama_model_n_embd(model),
            llama_vocab_bos(vocab),

@@ -2,11 +2,8 @@ package local
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/ardanlabs/jinja"
 
 	"github.com/prompt-gate/prompt-gate/engine"
 	"github.com/prompt-gate/prompt-gate/llama"
@@ -27,7 +24,7 @@ const thinkOpen, thinkClose = "<think>", "</think>"
 // chat turns messages into tokens with a model's own template.
 type chat struct {
 	model    *llama.Model
-	template *jinja.Template
+	template *template
 	thinking bool
 	seams    *strings.Replacer
 }
@@ -43,14 +40,10 @@ type prompt struct {
 	lead string
 }
 
-func newChat(model *llama.Model, source string, thinking bool) (c *chat, err error) {
-	defer recoverTemplate(&err)
-	if source == "" {
-		return nil, errors.New("the file has no chat template; use an instruction-tuned (Instruct) model")
-	}
-	template, err := jinja.Compile(source)
+func newChat(model *llama.Model, source string, thinking bool) (*chat, error) {
+	template, err := compileTemplate(source)
 	if err != nil {
-		return nil, templateError(err)
+		return nil, err
 	}
 	var pairs []string
 	for _, token := range model.SpecialTokens() {
@@ -62,16 +55,6 @@ func newChat(model *llama.Model, source string, thinking bool) (c *chat, err err
 		}
 	}
 	return &chat{model: model, template: template, thinking: thinking, seams: strings.NewReplacer(pairs...)}, nil
-}
-
-func templateError(cause any) error {
-	return fmt.Errorf("its chat template cannot be used (%v); choose another model", cause)
-}
-
-func recoverTemplate(err *error) {
-	if cause := recover(); cause != nil {
-		*err = templateError(cause)
-	}
 }
 
 func (c *chat) encode(req engine.Request) (prompt, error) {
@@ -154,24 +137,19 @@ func (c *chat) render(messages []engine.Message) (string, error) {
 	return text, err
 }
 
-func (c *chat) execute(messages []engine.Message) (text string, err error) {
-	defer recoverTemplate(&err)
+func (c *chat) execute(messages []engine.Message) (string, error) {
 	turns := make([]any, len(messages))
 	for i, message := range messages {
 		turns[i] = map[string]any{"role": string(message.Role), "content": message.Content}
 	}
 	bos, _ := c.model.BOS()
-	text, err = c.template.Render(map[string]any{
+	return c.template.render(map[string]any{
 		"messages":              turns,
 		"add_generation_prompt": true,
 		"enable_thinking":       c.thinking,
 		"bos_token":             c.model.Markup(bos),
 		"eos_token":             c.model.Markup(c.model.EOS()),
 	})
-	if err != nil {
-		return "", templateError(err)
-	}
-	return text, nil
 }
 
 func (c *chat) tokenize(text string) ([]llama.Token, error) {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+
+	"github.com/prompt-gate/prompt-gate/models"
 )
 
 // Root is the checkout.
@@ -58,4 +60,27 @@ func Command(t testing.TB, args ...string) *exec.Cmd {
 	cmd.Env = Env(t)
 	cmd.Dir = t.TempDir()
 	return cmd
+}
+
+// Smollm is the test model.
+func Smollm(t testing.TB) models.Model {
+	t.Helper()
+	return Model(t, "smollm")
+}
+
+// Model finds a model in ModelsDir, or by its path.
+func Model(t testing.TB, nameOrPath string) models.Model {
+	t.Helper()
+	model, err := models.Open(ModelsDir(t)).Resolve(nameOrPath)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model
+}
+
+// UpstreamModels is the models folder of llama.cpp's source, which holds real
+// tokenizers and chat templates.
+func UpstreamModels(t testing.TB) string {
+	t.Helper()
+	return Built(t, "build/upstream/models", "test-all")
 }

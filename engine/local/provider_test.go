@@ -1,0 +1,208 @@
+//go:build integration
+
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/prompt-gate/prompt-gate/engine"
+	"github.com/prompt-gate/prompt-gate/internal/testenv"
+	"github.com/prompt-gate/prompt-gate/llama"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func provider(t *testing.T, opts Options) *Provider {
+	if opts.Model.Path() == "" {
+		opts.Model = testenv.Smollm(t)
+	}
+	p := New(opts)
+	t.Cleanup(p.Close)
+	return p
+}
+
+func ask(text string, maxTokens int) engine.Request {
+	return engine.Request{
+		Messages:     []engine.Message{{Role: engine.System, Content: "You answer in few words."}, {Role: engine.User, Content: text}},
+		StablePrefix: 1,
+		MaxTokens:    maxTokens,
+	}
+}
+
+func (p *Provider) isLoaded() bool {
+	p.turn <- struct{}{}
+	defer func() { <-p.turn }()
+	return p.session != nil
+}
+
+func TestStreamsAnAnswerAfterItsLead(t *testing.T) {
+	req := ask("What is the capital of France?", 40)
+	req.Lead = "The capital of France is"
+	var streamed strings.Builder
+	req.OnText = func(piece string) bool { streamed.WriteString(piece); return true }
+	got := must(provider(t, Options{}).Complete(t.Context(), req))
+	if !strings.HasPrefix(got.Text, req.Lead+" Paris") || got.Text != streamed.String() || got.Finish != engine.FinishDone {
+		t.Errorf("got %+v, streamed %q", got, streamed.String())
+	}
+}
+
+func TestEndsAtTheBudgetOrWhenTold(t *testing.T) {
+	p := provider(t, Options{})
+	req := ask("Write a long story.", 5)
+	if got := must(p.Complete(t.Context(), req)); got.Finish != engine.FinishLength || got.Usage.CompletionTokens != 5 {
+		t.Errorf("got %+v", got)
+	}
+	req.OnText = func(string) bool { return false }
+	if got := must(p.Complete(t.Context(), req)); got.Finish != engine.FinishStopped || got.Usage.CompletionTokens != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestStreamsWholeCharacters(t *testing.T) {
+	out := newReply("", func(piece string) bool {
+		if !utf8.ValidString(piece) {
+			t.Errorf("streamed %q", piece)
+		}
+		return true
+	})
+	for _, b := range []byte("<think>hm</think>việt 日本\xff!\xe6") {
+		out.add(string([]byte{b}))
+	}
+	if got := out.close(); got != "việt 日本\uFFFD!" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestGuessingAndGrowingDoNotChangeTheReply(t *testing.T) {
+	p := provider(t, Options{})
+	req := ask("Continue: "+strings.Repeat("alpha beta gamma delta ", 44), 290)
+	req.Lead = strings.Repeat("alpha beta gamma delta ", 10) + "alpha"
+	got := must(p.Complete(t.Context(), req))
+	s := p.session
+	if s.context.Size() <= growthTokens {
+		t.Fatalf("the context did not grow for %+v", got.Usage)
+	}
+
+	c := must(s.model.NewContext(llama.ContextOptions{Size: 1024, Threads: 2}))
+	defer c.Close()
+	sampler := llama.NewSampler(llama.SamplerOptions{})
+	defer sampler.Close()
+	want, tokens := req.Lead, must(s.chat.encode(req)).tokens
+	for range got.Usage.CompletionTokens {
+		if err := c.Decode(t.Context(), tokens, 1); err != nil {
+			t.Fatal(err)
+		}
+		tokens = []llama.Token{must(sampler.Sample(c, 0))}
+		want += s.model.Piece(tokens[0])
+	}
+	if got.Text != want {
+		t.Errorf("got %q\nwant %q", got.Text, want)
+	}
+}
+
+func TestNeverCutsAPromptThatDoesNotFit(t *testing.T) {
+	_, err := provider(t, Options{ContextTokens: 256}).Complete(t.Context(), ask(strings.Repeat("word ", 300), 0))
+	if !errors.Is(err, engine.ErrTooLong) || !strings.Contains(err.Error(), "PROMPT_GATE_CONTEXT_TOKENS") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCancelsDuringPrefillAndWriting(t *testing.T) {
+	p := provider(t, Options{})
+	must(p.Complete(t.Context(), ask("Hello", 1)))
+
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if _, err := p.Complete(ctx, ask(strings.Repeat("word ", 7000), 1)); !errors.Is(err, context.DeadlineExceeded) || len(p.session.held) >= 7000 {
+		t.Errorf("got %v after %d tokens", err, len(p.session.held))
+	}
+
+	ctx, cancel = context.WithCancel(t.Context())
+	req, pieces := ask("Write a long story.", 0), 0
+	req.OnText = func(string) bool { pieces++; cancel(); return true }
+	if _, err := p.Complete(ctx, req); !errors.Is(err, context.Canceled) || pieces != 1 {
+		t.Errorf("got %v after %d pieces", err, pieces)
+	}
+
+	if got := must(p.Complete(t.Context(), ask("What is the capital of France?", 12))); !strings.Contains(got.Text, "Paris") {
+		t.Errorf("afterwards got %q", got.Text)
+	}
+}
+
+func TestLoadsOnNeedAndUnloadsWhenIdle(t *testing.T) {
+	p := provider(t, Options{IdleUnload: 20 * time.Millisecond})
+	if p.Info(); p.isLoaded() {
+		t.Fatal("loaded before any need")
+	}
+	first := must(p.Complete(t.Context(), ask("Hello", 3)))
+	for p.isLoaded() {
+		time.Sleep(50 * time.Millisecond)
+	}
+	if again := must(p.Complete(t.Context(), ask("Hello", 3))); again.Text != first.Text {
+		t.Errorf("got %q, then %q", first.Text, again.Text)
+	}
+}
+
+func TestQueueIsBounded(t *testing.T) {
+	p := provider(t, Options{})
+	p.turn <- struct{}{}
+	ctx, cancel := context.WithCancel(t.Context())
+	var waiters sync.WaitGroup
+	for range maxWaiting {
+		waiters.Go(func() {
+			if _, err := p.Complete(ctx, ask("Hello", 1)); !errors.Is(err, context.Canceled) {
+				t.Errorf("a waiting request got %v", err)
+			}
+		})
+	}
+	for p.waiting.Load() < maxWaiting {
+		runtime.Gosched()
+	}
+	if _, err := p.Complete(ctx, ask("Hello", 1)); !errors.Is(err, engine.ErrBusy) {
+		t.Errorf("one more got %v", err)
+	}
+	cancel()
+	waiters.Wait()
+	<-p.turn
+}
+
+func TestFiftyRequestsAtOnceKeepApart(t *testing.T) {
+	p := provider(t, Options{})
+	var all sync.WaitGroup
+	for i := range 50 {
+		all.Go(func() {
+			number := fmt.Sprint(3100 + 7*i)
+			req := ask("My number is "+number+". What is my number?", 5)
+			req.Lead = "Your number is"
+			if got, err := p.Complete(t.Context(), req); err != nil || got.Text != req.Lead+" "+number {
+				t.Errorf("%s: got %q, %v", number, got.Text, err)
+			}
+		})
+	}
+	all.Wait()
+}
+
+func TestReadingOwesNothingToEarlierRequests(t *testing.T) {
+	p := provider(t, Options{})
+	first := must(p.Read(t.Context(), ask("Fix the login bug", 0)))
+	other := must(p.Read(t.Context(), ask("Write a poem about rain", 0)))
+	must(p.Complete(t.Context(), ask("Fix the login page", 3)))
+	again := must(p.Read(t.Context(), ask("Fix the login bug", 0)))
+	if len(first.Mean) != 576 || !slices.Equal(first.Mean, again.Mean) || !slices.Equal(first.Last, again.Last) || slices.Equal(first.Last, other.Last) {
+		t.Errorf("width %d; first %v, again %v, other %v", len(first.Mean), first.Last[:3], again.Last[:3], other.Last[:3])
+	}
+}
