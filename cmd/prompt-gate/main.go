@@ -90,6 +90,14 @@ Started with no command and no terminal, as MCP clients do, it runs "serve".`,
 	}
 	root.PersistentFlags().StringVar(&a.model, "model", "", "the model to use (PROMPT_GATE_LLM_MODEL)")
 	root.AddCommand(
+		newServeCommand(a),
+		newEvalCommand(a),
+		newTrustCommand(a),
+		newPullCommand(a),
+		newModelsCommand(a),
+		newReviewCommand(a),
+		newRewriteCommand(a),
+		newCheckCommand(a),
 		newVersionCommand(),
 	)
 	return root

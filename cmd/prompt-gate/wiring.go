@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"os"
+	"sync"
 
 	"github.com/prompt-gate/prompt-gate/engine"
 	"github.com/prompt-gate/prompt-gate/engine/custom"
@@ -23,6 +24,9 @@ import (
 // app holds the flags that every command has, and builds what commands share.
 type app struct {
 	model string
+	// embedded holds a *local.Provider for each local.Options, so that rewriters
+	// for different workspaces share one loaded model.
+	embedded sync.Map
 }
 
 // settings loads the settings under a command's own flags, given by key, and
@@ -65,7 +69,7 @@ func (a *app) rewriter(s config.Settings) (*rewrite.Rewriter, error) {
 	}
 	switch s.Provider {
 	case config.Embedded:
-		opts.Open = func() (rewrite.Writer, error) { return embeddedWriter(s) }
+		opts.Open = func() (rewrite.Writer, error) { return a.embeddedWriter(s) }
 		if s.Fallback {
 			opts.Fallback, err = httpProvider(s, s.FallbackModel)
 		}
@@ -80,7 +84,7 @@ func (a *app) rewriter(s config.Settings) (*rewrite.Rewriter, error) {
 	return rewrite.New(opts), nil
 }
 
-func embeddedWriter(s config.Settings) (rewrite.Writer, error) {
+func (a *app) embeddedWriter(s config.Settings) (rewrite.Writer, error) {
 	model, err := models.Open(s.ModelsDir).Resolve(s.Model)
 	if err != nil {
 		return rewrite.Writer{}, err
@@ -89,7 +93,7 @@ func embeddedWriter(s config.Settings) (rewrite.Writer, error) {
 	if model.CanCompose() {
 		mode = rewrite.Compose
 	}
-	provider := local.New(local.Options{
+	opts := local.Options{
 		Model:         model,
 		CacheDir:      s.CacheDir,
 		Threads:       s.Threads,
@@ -97,8 +101,9 @@ func embeddedWriter(s config.Settings) (rewrite.Writer, error) {
 		MaxTokens:     s.MaxTokens,
 		IdleUnload:    s.IdleUnload,
 		Thinking:      s.EnableThinking != nil && *s.EnableThinking,
-	})
-	return rewrite.Writer{Provider: provider, Mode: cmp.Or(s.RewriteMode, mode), Caveat: llama.Describe().Slow}, nil
+	}
+	provider, _ := a.embedded.LoadOrStore(opts, local.New(opts))
+	return rewrite.Writer{Provider: provider.(*local.Provider), Mode: cmp.Or(s.RewriteMode, mode), Caveat: llama.Describe().Slow}, nil
 }
 
 func httpProvider(s config.Settings, model string) (engine.Provider, error) {

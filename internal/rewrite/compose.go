@@ -57,7 +57,7 @@ func (j *job) turn(draft []string, parts protected) []string {
 		j.note("The model read only the first %d characters of the context.", maxKnown)
 	}
 	if j.mayShowWorkspace() {
-		known = append(known, j.ground.facts()...)
+		known = slices.Concat(known, j.lastTurns(), j.ground.facts())
 	}
 	return slices.Concat(draft, tagged("Pasted", parts.excerpts()...), tagged("Known", known...), j.languageTag())
 }

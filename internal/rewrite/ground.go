@@ -7,11 +7,16 @@ import (
 	"strings"
 
 	"github.com/prompt-gate/prompt-gate/internal/brief"
+	"github.com/prompt-gate/prompt-gate/internal/redact"
 	"github.com/prompt-gate/prompt-gate/internal/workspace"
 )
 
-// maxReferences bounds the lines that the workspace adds to a rewrite.
-const maxReferences = 6
+const (
+	// maxReferences bounds the lines that the workspace adds to a rewrite.
+	maxReferences = 6
+	// The model reads maxTurns of the conversation, maxTurn characters of each.
+	maxTurns, maxTurn = 2, 300
+)
 
 // grounding is what the workspace says about the names that the person used.
 // Code writes it into the rewrite, so no model has to see it.
@@ -29,7 +34,19 @@ func (j *job) lookUp(ctx context.Context) {
 	j.ground = found[:min(len(found), maxReferences)]
 }
 
-// mayShowWorkspace reports whether this job's model may see what was found there.
+// lastTurns is the end of the conversation, which a short prompt often refers to.
+func (j *job) lastTurns() []string {
+	var turns []string
+	for _, turn := range j.req.History[max(len(j.req.History)-maxTurns, 0):] {
+		if text := strings.Join(strings.Fields(turn.Content), " "); text != "" {
+			turns = append(turns, fmt.Sprintf("the %s said earlier: %s", turn.Role, redact.Text(clip(text, maxTurn))))
+		}
+	}
+	return turns
+}
+
+// mayShowWorkspace reports whether this job's model may see what was found in
+// the workspace, and the conversation, which quotes it.
 func (j *job) mayShowWorkspace() bool {
 	return j.opts.ShareWorkspace || !j.writer.Provider.Info().Remote
 }

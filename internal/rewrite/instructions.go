@@ -134,7 +134,7 @@ func (in instruction) messages(policy string) []engine.Message {
 // prompt about something else. The other examples' lines suit many prompts.
 func (in instruction) leaksInto(line, prompt string) bool {
 	draft, reply := in.examples[0][0], in.examples[0][1]
-	return strings.Contains(reply+"\n", ": "+line+"\n") && overlap(prompt, draft) == 0
+	return strings.Contains(reply+"\n", ": "+line+"\n") && overlap(prompt, draft) < 0.3
 }
 
 func conversation(stable []engine.Message, turn string) engine.Request {

@@ -118,7 +118,7 @@ func (j *job) repair(format string, args ...any) {
 func (j *job) allowed() faithful.Options {
 	opts := faithful.Options{
 		Level:    string(j.req.Level),
-		Sources:  append([]string{j.req.Prompt, j.req.Context}, j.ground.paths()...),
+		Sources:  slices.Concat([]string{j.req.Prompt, j.req.Context}, j.lastTurns(), j.ground.paths()),
 		Feedback: j.req.Feedback,
 	}
 	if j.asked != "" {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/prompt-gate/prompt-gate/engine"
 )
 
 // Level says how much a rewrite may add.
@@ -43,6 +45,9 @@ type Request struct {
 	Language string
 	// Context is background that the caller supplied.
 	Context string
+	// History is the conversation so far, oldest first. Its last turns inform
+	// the rewrite, and may supply names and numbers.
+	History []engine.Message
 	// Previous is the version that the person just saw, hand edits included.
 	Previous string
 	// Feedback holds all that the person asked for so far, oldest first. The

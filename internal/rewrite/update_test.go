@@ -1,0 +1,70 @@
+package rewrite
+
+import (
+	"strings"
+	"testing"
+)
+
+func update(t *testing.T, reply, previous string, feedback ...string) (Candidate, *scripted) {
+	t.Helper()
+	model := says(reply)
+	return mustRewrite(t, composer(model, Options{}), Request{Prompt: typed, Previous: previous, Feedback: feedback}), model
+}
+
+func TestUpdateRevisesTheVersionShownHandEditsIncluded(t *testing.T) {
+	got, model := update(t, "Request: "+restated+additions+"\nDone: Coverage reaches 90%.\nDone: Leap years are covered.",
+		restated+laidOut+"\n- Coverage reaches 90%.", "keep it short", "also cover leap years")
+	if got.Text != restated+laidOut+"\n- Coverage reaches 90%.\n- Leap years are covered." || len(got.Warnings) > 0 {
+		t.Errorf("got %+v", got)
+	}
+	if want := "Done: Coverage reaches 90%.\nEarlier: keep it short\nChange: also cover leap years"; !strings.Contains(model.seen(), want) {
+		t.Errorf("the model read %s", model.seen())
+	}
+}
+
+func TestFeedbackMayRemoveALiteralAndTheModelMayNot(t *testing.T) {
+	const without = "Add tests for parse_date. Do not change the function."
+	if got, _ := update(t, "Request: "+without+additions, restated+laidOut, "remove util/time.go"); got.Text != without+laidOut || len(got.Repairs) > 0 {
+		t.Errorf("asked for: %+v", got)
+	}
+	got, _ := update(t, "Request: "+without+additions, restated+laidOut, "also cover leap years")
+	if !strings.Contains(got.Text, "util/time.go") || !strings.Contains(got.Text, "leap years") || len(got.Repairs) != 1 {
+		t.Errorf("not asked for: %+v", got)
+	}
+}
+
+func TestFeedbackThatTheModelIgnoresIsAddedInThePersonsWords(t *testing.T) {
+	for _, reply := range []string{"Request: " + restated + additions, "Request: " + restated + additions + "\nDone: The tests are table driven."} {
+		if got, _ := update(t, reply, restated+laidOut, "put them in dates_test.go"); !strings.Contains(got.Text, "them in dates_test.go") || len(got.Repairs) != 1 {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
+func TestEarlierFeedbackSurvivesUnlessTakenBack(t *testing.T) {
+	previous, reply := restated+laidOut+"\n- Leap years are covered.", "Request: "+restated+"\nDone: The new tests pass."
+	got, _ := update(t, reply, previous, "also cover leap years", "make it shorter")
+	if got.Text != restated+"\n\nDone when:\n- The new tests pass.\n- Leap years are covered." || len(got.Repairs) != 1 {
+		t.Errorf("got %+v", got)
+	}
+	if got, _ = update(t, reply, previous, "also cover leap years", "forget the leap years"); strings.Contains(got.Text, "Leap") {
+		t.Errorf("taken back: %+v", got)
+	}
+}
+
+func TestFeedbackMayChangeTheLanguage(t *testing.T) {
+	const request = "Thêm kiểm thử cho parse_date trong util/time.go. Không sửa hàm này."
+	got, _ := update(t, "Request: "+request+"\nDone: Các kiểm thử mới đều chạy được.", restated+laidOut, "write it in Vietnamese")
+	if got.Text != request+"\n\nHoàn thành khi:\n- Các kiểm thử mới đều chạy được." {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestUpdateCarriesPastedText(t *testing.T) {
+	log := pastedLog(50)
+	model := says("Request: Why does this job fail on Linux?")
+	got := mustRewrite(t, composer(model, Options{}), Request{Prompt: "why does this job fail\n" + log, Previous: "Why does this job fail?\n\n" + log, Feedback: []string{"it is on Linux"}})
+	if got.Text != "Why does this job fail on Linux?\n\n"+log || strings.Contains(model.seen(), "step=25") {
+		t.Errorf("got %.80q, %q", got.Text, got.Warnings)
+	}
+}
