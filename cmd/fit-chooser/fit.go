@@ -37,7 +37,7 @@ func fit(samples []sample, penalty float64) (*chooser.Chooser, error) {
 	result, err := optimize.Minimize(
 		optimize.Problem{Func: loss.value, Grad: loss.gradient},
 		make([]float64, len(c.Kinds)*width),
-		&optimize.Settings{GradientThreshold: 0.01, MajorIterations: 300},
+		&optimize.Settings{GradientThreshold: 0.05, MajorIterations: 300},
 		&optimize.LBFGS{})
 	if err != nil {
 		return nil, err
@@ -71,17 +71,23 @@ type loss struct {
 	features *mat.Dense
 	labels   []int
 	penalty  float64
+
+	// The optimizer asks for the value and the gradient at the same weights.
+	lastWeights []float64
+	lastChances mat.Dense
 }
 
 // chances has a row for each sample and a column for each kind.
 func (l *loss) chances(weights []float64) *mat.Dense {
-	_, width := l.features.Dims()
-	var chances mat.Dense
-	chances.Mul(l.features, mat.NewDense(len(weights)/width, width, weights).T())
-	for i := range l.labels {
-		chooser.Softmax(chances.RawRowView(i))
+	if !slices.Equal(weights, l.lastWeights) {
+		_, width := l.features.Dims()
+		l.lastWeights = slices.Clone(weights)
+		l.lastChances.Mul(l.features, mat.NewDense(len(weights)/width, width, weights).T())
+		for i := range l.labels {
+			chooser.Softmax(l.lastChances.RawRowView(i))
+		}
 	}
-	return &chances
+	return &l.lastChances
 }
 
 func (l *loss) value(weights []float64) float64 {
@@ -94,7 +100,7 @@ func (l *loss) value(weights []float64) float64 {
 }
 
 func (l *loss) gradient(gradient, weights []float64) {
-	excess := l.chances(weights)
+	excess := mat.DenseCopyOf(l.chances(weights))
 	for i, label := range l.labels {
 		excess.RawRowView(i)[label]--
 	}
