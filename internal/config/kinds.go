@@ -43,6 +43,26 @@ func text(field *string) kind {
 	}}
 }
 
+func textOrOff(field *string) kind {
+	return kind{"text, or `off`", func(v value) error {
+		if strings.EqualFold(v.Text, "off") {
+			return nil
+		}
+		return text(field).set(v)
+	}}
+}
+
+func phrases(field *[]string) kind {
+	return kind{"phrases with commas between them", func(v value) error {
+		for phrase := range strings.SplitSeq(v.Text, ",") {
+			if phrase = strings.TrimSpace(phrase); phrase != "" {
+				*field = append(*field, phrase)
+			}
+		}
+		return nil
+	}}
+}
+
 func token(field *string) kind {
 	return kind{"text", func(v value) error {
 		if strings.ContainsFunc(v.Text, func(r rune) bool { return r < ' ' || r > '~' }) {

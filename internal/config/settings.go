@@ -29,6 +29,25 @@ const (
 	HTTP  Transport = "http"
 )
 
+// InboxOpen names how the inbox calls the person to a question.
+type InboxOpen string
+
+// The ways to call the person.
+const (
+	InboxBrowser InboxOpen = "browser"
+	InboxNotify  InboxOpen = "notify"
+	InboxOff     InboxOpen = "off"
+)
+
+// Headless names what a hook does with a prompt when nobody comes to review it.
+type Headless string
+
+// The rules for headless runs.
+const (
+	HeadlessBlock Headless = "block"
+	HeadlessPass  Headless = "pass"
+)
+
 // Settings are checked and complete. Their paths are absolute.
 type Settings struct {
 	Provider Provider
@@ -68,6 +87,22 @@ type Settings struct {
 	// Workspace is the directory to look names up in; empty means off.
 	Workspace      string
 	ShareWorkspace bool
+
+	InboxOpen InboxOpen
+	// InboxIdle is how long the inbox stays with nothing to do.
+	InboxIdle time.Duration
+	// Unattended is how long a question waits unseen before nobody is taken to be coming.
+	Unattended time.Duration
+	Headless   Headless
+	// RawPrefix sends one prompt as typed; empty means that nothing does.
+	RawPrefix       string
+	PassCommands    bool
+	PassMachineMade bool
+	// PassReplies covers the built-in short replies; ExtraReplies pass either way.
+	PassReplies     bool
+	ExtraReplies    []string
+	UseConversation bool
+	Clipboard       bool
 
 	EchoFallback bool
 	Transport    Transport

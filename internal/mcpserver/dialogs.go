@@ -84,7 +84,7 @@ func (s *Server) resume(ctx context.Context, c *call, in promptgate.Input) (next
 		review, err := s.start(ctx, c, in)
 		return pending{owner: c.owner(), review: review}, "", err
 	}
-	p, err := s.dialogs.take(c.owner(), func(p pending) bool { return p.id == state && p.review.Input() == in })
+	p, err := s.dialogs.take(c.owner(), func(p pending) bool { return p.id == state && p.review.Input().Same(in) })
 	if err != nil {
 		return p, "", promptgate.Invalid("this dialog was answered already, has expired or belongs to another prompt: call again to start over")
 	}

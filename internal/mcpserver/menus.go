@@ -72,7 +72,7 @@ func (a *reviewArguments) identifies(p pending) bool {
 	if a.ReviewID != "" {
 		return p.id == a.ReviewID && p.review.Input().Prompt == a.Prompt
 	}
-	return p.review.Input() == a.input() && (a.RewriteLevel == "" || p.levelGiven == "" || p.levelGiven == a.RewriteLevel)
+	return p.review.Input().Same(a.input()) && (a.RewriteLevel == "" || p.levelGiven == "" || p.levelGiven == a.RewriteLevel)
 }
 
 func levelMenu(question promptgate.Question) (*mcp.CallToolResult, error) {

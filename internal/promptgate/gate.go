@@ -57,9 +57,10 @@ func (g *Gate) Close() { g.stop() }
 // Bad input is an *Error. If ctx ends during the rewrite, Start returns the
 // context's error and a review that asks for a level.
 func (g *Gate) Start(ctx context.Context, in Input, onDraft func(text string)) (Review, error) {
-	if err := in.validate(); err != nil {
+	if err := in.Validate(); err != nil {
 		return Review{}, err
 	}
+	in.History = RecentHistory(in.History)
 	review := Review{stage: AskLevel, input: in}
 	if g.standing != "" {
 		return g.write(ctx, review, g.standing, "", onDraft)

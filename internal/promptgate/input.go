@@ -1,10 +1,12 @@
 package promptgate
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/prompt-gate/prompt-gate/engine"
 	"github.com/prompt-gate/prompt-gate/internal/rewrite"
 )
 
@@ -27,9 +29,34 @@ type Input struct {
 	// Language and Context are as in rewrite.Request.
 	Language string
 	Context  string
+	// History is the conversation so far, oldest first. A review keeps only
+	// what RecentHistory leaves of it.
+	History []engine.Message
 }
 
-func (in Input) validate() error {
+// Bounds on the conversation, which is cut rather than refused: nobody typed it as input.
+const (
+	maxTurns     = 8
+	maxTurnRunes = 2_000
+)
+
+// RecentHistory returns a bounded copy of the end of a conversation, as valid text.
+func RecentHistory(history []engine.Message) []engine.Message {
+	var recent []engine.Message
+	for _, turn := range history[max(len(history)-maxTurns, 0):] {
+		turn.Content = strings.ReplaceAll(strings.ToValidUTF8(fmt.Sprintf("%.*s", maxTurnRunes, turn.Content), ""), "\x00", "")
+		recent = append(recent, turn)
+	}
+	return recent
+}
+
+// Same reports whether both ask for the same review, whatever the conversation.
+func (in Input) Same(other Input) bool {
+	return in.Prompt == other.Prompt && in.Language == other.Language && in.Context == other.Context
+}
+
+// Validate returns the *Error with which Start would refuse in, if any.
+func (in Input) Validate() error {
 	if err := checkRequired("the prompt", in.Prompt, MaxPrompt); err != nil {
 		return err
 	}
@@ -48,6 +75,7 @@ func (in Input) request(level rewrite.Level, onDraft func(string)) rewrite.Reque
 		Level:    level,
 		Language: strings.TrimSpace(in.Language),
 		Context:  in.Context,
+		History:  RecentHistory(in.History),
 		OnDraft:  onDraft,
 	}
 }

@@ -21,7 +21,7 @@ type Result struct {
 // Rewrite writes one candidate and asks nobody. An empty level means the
 // standing one, or else balanced. Every error is an *Error.
 func (g *Gate) Rewrite(ctx context.Context, in Input, level rewrite.Level, onDraft func(text string)) (Result, error) {
-	if err := in.validate(); err != nil {
+	if err := in.Validate(); err != nil {
 		return Result{}, err
 	}
 	level, err := rewrite.ParseLevel(string(cmp.Or(level, g.standing, rewrite.Balanced)))
