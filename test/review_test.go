@@ -51,7 +51,10 @@ func (r *reviewRun) press(sees, keys string) {
 
 func (r *reviewRun) exits(status int) (stdout string) {
 	r.t.Helper()
-	if err := r.cmd.Wait(); r.cmd.ProcessState.ExitCode() != status {
+	ended := make(chan error, 1)
+	go func() { ended <- r.cmd.Wait() }()
+	r.Until("the exit", func() bool { return len(ended) > 0 })
+	if err := <-ended; r.cmd.ProcessState.ExitCode() != status {
 		r.t.Fatalf("%v, want status %d; the screen:\n%s", err, status, r.Screen())
 	}
 	return r.stdout.String()

@@ -105,7 +105,8 @@ func (c *console) choose(ctx context.Context, q promptgate.Question, notice stri
 			menu.hints = []string{"Press one key from the menu."}
 			c.ask(menu)
 		}
-		if len(c.pending) == 0 {
+		// After a suspension the menu must not be back before it takes keys.
+		if len(c.pending) == 0 && pressed.name != otherInput {
 			c.refresh()
 		}
 		inBurst = !c.isQuietFor(pause)
