@@ -122,7 +122,7 @@ func closingFence(line, fence string) int {
 	return 0
 }
 
-var longQuote = pattern(`"[^"]*"|„[^“”]*[“”]|“[^”]*”|«[^»]*»|「[^」]*」`)
+var longQuote = pattern(`"[^"]*"|„[^„“”]*[“”]|“[^“”]*”|«[^«»]*»|「[^「」]*」`)
 
 func quotedBlocks(text string) []Span {
 	var blocks []Span

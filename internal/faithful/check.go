@@ -43,7 +43,7 @@ func Check(original, rewrite string, opts Options) []Fault {
 		return []Fault{{Kind: CutOff, Message: "The rewrite is empty.", Side: Rewrite, Line: 1, Column: 1}}
 	}
 	return c.run(
-		c.checkLost, c.checkInvented, c.checkLanguage, c.checkOpenings, c.checkTokens, c.checkRepetition, c.checkEnding,
+		c.checkLost, c.checkProperNames, c.checkInvented, c.checkLanguage, c.checkOpenings, c.checkTokens, c.checkRepetition, c.checkEnding,
 		c.checkProhibitions, c.checkContradictions, c.checkOpposites, c.checkDirection,
 		c.checkCoverage, c.checkStance, c.checkNewTasks,
 	)

@@ -99,7 +99,9 @@ func (c *comparison) lacksFullStop(text string, last Span) bool {
 	}
 	earlier := strings.TrimRightFunc(c.rewrite.prose[:last.Start], unicode.IsSpace)
 	if earlier == "" {
-		return isFinished(strings.TrimSpace(c.original.prose)) && len(c.original.blocks) == 0
+		words := c.rewrite.words
+		endsOnNewWord := len(words) > 0 && words[len(words)-1].term != 0 && !c.known.has(words[len(words)-1].term) && c.rewrite.terms.beyond(c.known) >= 3
+		return endsOnNewWord || isFinished(strings.TrimSpace(c.original.prose)) && len(c.original.blocks) == 0
 	}
 	previous := earlier[strings.LastIndexByte(earlier, '\n')+1:]
 	return isFinished(previous) && listMarker().MatchString(previous) == listMarker().MatchString(line)

@@ -20,7 +20,7 @@ func (c *comparison) checkTokens() {
 
 var (
 	// interjection is what a model says before it gets to the point.
-	interjection = pattern(`^(?i:(?:ok|okay|alright|so|well|first|wait|now|好的|好|首先|vale|bien|bon|also|итак|хорошо|được rồi)[,，、!] *)+`)
+	interjection = pattern(`^(?i:(?:ok|okay|alright|so|well|first|wait|now|好的|好|首先|vale|bien|bon|also|итак|хорошо|được rồi)[,，、!] *|(?:note|nota|hinweis|lưu ý|примечание|注)[:：] *)+`)
 	// aboutThePrompt matches a label or an introduction, in any language that borrows the word.
 	aboutThePrompt = pattern(`(?i)^[^.。\n]{0,60}(?:prompt|промпт|プロンプト|프롬프트|提示词|提示詞)[^.。\n]{0,30}[:：]\**$`)
 	verdict        = pattern(`^(?i:yes|no|sí|sim|não|oui|non|ja|nein|да|нет|có|không)[,.!] `)

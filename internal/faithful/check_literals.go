@@ -38,6 +38,27 @@ func (c *comparison) checkLost() {
 	}
 }
 
+// checkProperNames looks for the capitalized words inside the original's sentences.
+func (c *comparison) checkProperNames() {
+	if c.translated || c.original.lex.code == "de" || !c.understood() {
+		return
+	}
+	seen := map[int]bool{}
+	for _, asked := range c.original.clauses {
+		for i, w := range asked.words {
+			first := runeAt(c.original.text, w.Start)
+			inside := i > 0 && !strings.ContainsAny(c.original.text[asked.words[i-1].End:w.Start], "*#>-")
+			if !inside || !unicode.IsUpper(first) || w.literal != "" || w.sense != (sense{}) || len(w.text) < 3 || seen[w.term] {
+				continue
+			}
+			seen[w.term] = true
+			if !c.rewrite.terms.has(w.term) && !c.rewrite.says(w.text) && !c.revisedByFeedback(asked) {
+				c.report(c.original, LostLiteral, w.Span, "The rewrite loses or alters the name %s.")
+			}
+		}
+	}
+}
+
 func (c *comparison) keeps(l Literal) bool {
 	text := evenQuotes(l.Text)
 	switch l.Kind {
@@ -116,7 +137,9 @@ func isWhole(text string, at Span) bool {
 	case first == '-':
 		return before != '-' && after != '-'
 	}
-	return !isDigit(last) || after != '.' || !isDigit(runeAt(text, at.End+1))
+	// "a.py" is not in "a.py.bak", though "user" is in "user.name".
+	extends := after == '.' && isWordRune(runeAt(text, at.End+1))
+	return !extends || !isDigit(last) && !strings.Contains(at.of(text), ".")
 }
 
 func isWholeVersion(text string, at Span) bool {
@@ -142,7 +165,7 @@ func (c *comparison) withdrawals() func(Literal) bool {
 		return said.negated != said.mentions("remove") || said.has(roleLimit) && said.verb.concept != "keep"
 	})
 	keepsOnly := !feedback.anyClause(func(said *clause) bool {
-		return said.negated == (said.verb.concept == "keep") && (!said.negated || said.verb.concept != "remove")
+		return said.negated && said.verb.concept != "remove" || !said.negated && said.verb.concept != "keep"
 	})
 	revised := map[*clause]bool{}
 	return func(l Literal) bool {

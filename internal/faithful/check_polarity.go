@@ -167,7 +167,7 @@ func (c *comparison) freezesBehaviour(said *clause) bool {
 	}
 	if c.asksForChange == nil {
 		changes := c.original.anyClause(func(asked *clause) bool {
-			return asked.orders() && (asked.verb.concept == "change" && asked.mentions("behaviour") || asked.verb.concept == "fix" ||
+			return asked.orders() && (asked.verb.concept == "change" && asked.mentions("behaviour") || asked.verb.concept == "fix" || asked.verb.text == "make" && !asked.mentions("optimize") ||
 				slices.Contains([]string{"increase", "decrease", "enable", "disable"}, asked.verb.concept))
 		}) && !c.original.anyClause(func(asked *clause) bool {
 			return asked.guarded && (asked.mentions("behaviour") || asked.mentions("code")) || asked.mentions("refactor") || asked.mentions("test")

@@ -20,7 +20,7 @@ func (c *comparison) checkCoverage() {
 	request := requestSpan(c.rewrite.text)
 	fresh := c.rewrite.terms.beyond(c.known)
 	switch tight := c.Restatement || c.Level == "light"; {
-	case asked.weight() >= 1 && asked.coveredBy(c.rewrite.terms) < leastCoverage(asked) && len(c.feedback) == 0:
+	case (asked.weight() >= 3 || asked.weight() >= 1 && len(c.original.blocks) == 0) && asked.coveredBy(c.rewrite.terms) < leastCoverage(asked) && len(c.feedback) == 0:
 		c.report(c.rewrite, Unrelated, request, "The rewrite, %s, shares too little with the original.")
 	case tight && fresh > 7+0.8*asked.weight()+c.feedbackWeight():
 		c.report(c.rewrite, Unrelated, request, "The rewrite, %s, says much that the original does not.")
@@ -63,25 +63,48 @@ func (c *comparison) checkRequests() {
 		c.checkListedItems()
 		return
 	}
-	fresh := c.newInRequest()
+	fresh, firstOrder := c.newInRequest(), c.firstOrder()
+	// With no order to spare, new words cannot be a request in other words.
+	fewerOrders := countOrders(c.rewrite, false) < countOrders(c.original, true)
 	for _, asked := range c.original.clauses {
 		if asked.forbids || c.revisedByFeedback(asked) {
 			continue
 		}
 		own := c.ownTerms(asked)
-		if isLight(asked.verb.concept) {
-			delete(own, asked.verb.term)
+		for _, w := range asked.words {
+			if isLight(w.concept) || w.concept == "fix" {
+				delete(own, w.term)
+			}
+		}
+		// A bare verb, as in "sort it out", has too many paraphrases.
+		if len(asked.objects) == 0 && !isWeighty(asked.verb.concept) && !asked.mentions("test") && !asked.mentions("document") && !asked.mentions("optimize") {
+			continue
 		}
 		demands := asked.orders() || asked.has(roleShould|rolePlease) || asked.question && asked.has(roleAsk)
 		gone := own.beyond(c.rewrite.terms)
 		switch {
 		case len(own) == 0 || own.coveredBy(c.rewrite.terms) > 0.34:
-		case demands && (gone > fresh || gone >= 2 && own.coveredBy(c.rewrite.terms) == 0 && gone > fresh/2 || isWeighty(asked.verb.concept) && !c.rewrite.terms.has(asked.verb.term)),
-			!demands && fresh == 0 && gone >= 2 && asked.sentence == c.firstOrder():
-			c.report(c.original, RequestDropped, asked.Span, "The rewrite drops the request %s.")
+		case asked.orders() && fewerOrders && own.shared(c.rewrite.terms) == 0 && gone >= 1 && fresh < 2+gone,
+			demands && (gone > fresh || gone >= 2 && own.coveredBy(c.rewrite.terms) == 0 && gone > fresh/2 || isWeighty(asked.verb.concept) && !c.rewrite.terms.has(asked.verb.term)),
+			!demands && fresh == 0 && gone >= 2 && asked.sentence == firstOrder:
+			if asked.verb.concept == "keep" {
+				c.report(c.original, ProhibitionDropped, asked.Span, "The rewrite drops the constraint %s.")
+			} else {
+				c.report(c.original, RequestDropped, asked.Span, "The rewrite drops the request %s.")
+			}
 		}
 	}
 	c.checkListedItems()
+}
+
+func countOrders(d *document, withAdded bool) int {
+	count := 0
+	for _, said := range d.clauses {
+		if (said.orders() || said.has(roleShould)) && (withAdded || !said.added) {
+			count++
+		}
+	}
+	return count
 }
 
 // firstOrder gives the sentence that holds the original's first order, or -1.
@@ -144,6 +167,11 @@ func (c *comparison) checkNewTasks() {
 		return
 	}
 	onlyAsks := c.onlyAsks()
+	tight := c.Restatement || c.Level == "light"
+	// New words are a new task only if they stand in for none of the old.
+	complete := c.original.terms.coveredBy(c.rewrite.terms) >= 0.8
+	// A broad request is spelt out in steps that share no word with it.
+	broad := c.original.anyClause(func(asked *clause) bool { return asked.mentions("refactor") || asked.mentions("optimize") })
 	orders := 0
 	also := -1
 	for _, said := range c.rewrite.clauses {
@@ -170,7 +198,8 @@ func (c *comparison) checkNewTasks() {
 		case said.added:
 			isNew = newVerb && isWeighty(said.verb.concept) && (len(said.objects) > 0 || said.verb.concept != "rename" && said.words[0].text != "and" || said.verb.concept == "commit") && (known < 0.34 || slices.Contains([]string{"push", "deploy"}, said.verb.concept))
 		case orders > 1 || said != c.rewrite.clauses[0]:
-			isNew = newVerb && isWeighty(said.verb.concept) || newMatter >= 1 && known < 0.34 && c.original.terms.coveredBy(c.rewrite.terms) >= 0.8 && !isRoutine(said, c.Level, c.Restatement)
+			apart := newMatter >= 1 && known < 0.34 && complete && (tight || !broad && !isRoutine(said))
+			isNew = isWeighty(said.verb.concept) && newVerb || !isWeighty(said.verb.concept) && apart
 		}
 		if isNew {
 			c.report(c.rewrite, NewTask, said.Span, "The rewrite adds the task %s, which nobody asked for.")
@@ -179,10 +208,7 @@ func (c *comparison) checkNewTasks() {
 }
 
 // isRoutine is true of the guidance that any fuller rewrite may give in prose.
-func isRoutine(said *clause, level string, restatement bool) bool {
-	if restatement || level == "light" {
-		return false
-	}
+func isRoutine(said *clause) bool {
 	return said.mentions("test") || said.mentions("failure") || said.verb.concept == "fix" ||
-		slices.Contains([]string{"include", "make", "inclu", "haz"}, said.verb.stem)
+		slices.Contains([]string{"includ", "make", "inclu", "haz"}, said.verb.stem)
 }

@@ -51,7 +51,8 @@ func splitClauses(text string, words []word, lex *lexicon) []*clause {
 		asked := i < len(words) && (words[i].mark == '?' || words[i].mark == '？')
 		sentence := splitSentence(words[start:i], lex)
 		if len(sentence) > 0 {
-			asked = asked || (i == len(words) || words[i].mark == '\n' || lex.verbLast) && opensQuestion(sentence, lex)
+			unmarked := i == len(words) || words[i].mark == '\n'
+			asked = asked || unmarked && opensQuestion(sentence, lex) || lex.verbLast && words[i-1].is(roleAsk) && words[i-1].text != "とは"
 		}
 		for _, c := range sentence {
 			c.sentence, c.question = start, asked
@@ -124,7 +125,7 @@ func splitSentence(words []word, lex *lexicon) []*clause {
 				cut(i, i+1)
 			}
 		case lex.verbLast:
-			if w.is(roleForbid|roleWithout) || w.is(roleAnd|roleBut) && seenVerb {
+			if w.is(roleForbid|roleWithout) || w.is(roleAnd|roleBut|rolePlease) && seenVerb {
 				cut(i+1, i+1)
 			}
 		case seenMatter && startsClause(words[i:], lex):
@@ -217,7 +218,7 @@ func isProhibition(words []word, verbAt, at int, lex *lexicon) bool {
 		return !w.is(roleJoint|rolePlease|roleLimit) && w.text != "ne" && w.text != "n'"
 	})
 	switch {
-	case verbAt >= 0 && (verbAt < at || lex.code == "de"):
+	case verbAt >= 0 && (verbAt < at || lex.code == "de" || lex.code == "ru" && verbAt == len(words)-1):
 		return true
 	case w.is(roleNone):
 		return opens && at+1 < len(words)
@@ -242,6 +243,11 @@ func findVerb(words []word, lex *lexicon) int {
 	}
 	for i, w := range words {
 		switch {
+		case lex.code == "de" && i > 0 && (strings.HasSuffix(w.text, "t") && !words[i-1].is(roleNegation|roleJoint|rolePlease) || strings.HasSuffix(w.text, "ung")):
+		case lex.code == "en" && i == 0 && w.is(roleTo):
+			return -1
+		case lex.code == "ru" && i+2 == len(words)-1 && words[i+1].is(roleNot) && words[i+2].concept == "change":
+			return i + 2 // The object may come first.
 		case w.is(roleVerb):
 			return i
 		case w.concept != "" && i > 0 && words[i-1].is(roleWithout|roleForbid) && strings.HasSuffix(w.text, "ing"):

@@ -51,11 +51,13 @@ var delimited = []struct {
 	find  patternFunc
 }{
 	{Code, "`", pattern("``([^\n]+?)``|`([^`\n]+)`")},
-	{Quotation, `"„“«「『‘《`, pattern(`"([^"\n]+)"|„([^“”\n]+)[“”]|“([^”\n]+)”|«[\s\x{a0}\x{202f}]*([^»\n]+?)[\s\x{a0}\x{202f}]*»|「([^」\n]+)」|『([^』\n]+)』|《([^》\n]+)》|‘([^’\n]+)’`)},
+	{Quotation, `"`, pattern(`"([^"\n]+)"`)},
+	{Quotation, "„", pattern(`„([^„“”\n]+)[“”]`)},
+	{Quotation, "“«「『‘《", pattern(`“([^“”\n]+)”|«[ \x{a0}\x{202f}]*([^«»\n]+?)[ \x{a0}\x{202f}]*»|「([^「」\n]+)」|『([^『』\n]+)』|《([^《》\n]+)》|‘([^‘’\n]+)’`)},
 	{Quotation, "'", pattern(`\B'([^'\s](?:(?:[^'\n]|\b'\b)*?[^'\s])?)'\B`)},
 	{URL, ":.", pattern(`((?:\b[a-z][a-z0-9+]*://|\bwww\.)[^\s<>"'\x{2e80}-\x{ffef}«»“”]+)`)},
 	{Placeholder, "{%", pattern(`(\$?\{\{[^{}\n]+\}\}|\{%[^\n%]+%\}|\$\{[^{}\n]+\}|%\(\w+\)[sd]|%[A-Z_]{2,}%)`)},
-	{Placeholder, "[<{", pattern(`(\[[A-Z][A-Z_ ]+\]|\[(?i:insert|your|name|specify) ?[^\]\n]*\]|<[A-Za-z][\w -]*/?>|\{[\pL\d_]+\})`)},
+	{Placeholder, "[<{", pattern(`(\[\p{Lu}[\pL_ ']+\]|\[(?i:insert|your|name|specify)[\pL ]*\]|\[[\p{Han}\p{Hangul}\p{Katakana} ]+\]|<[A-Za-z][\w -]*/?>|\{[\pL\d_]+\})`)},
 }
 
 func literalsAround(text string, blocks []Span) []Literal {

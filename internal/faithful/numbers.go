@@ -151,7 +151,7 @@ func readUnit(n *number, text string, lex *lexicon) {
 	for _, from := range []*lexicon{lex, englishLexicon()} {
 		units, length := from.units.matchLoosely(text[next:])
 		// In other languages "am", "em" and "d'" are words, unless they touch the digits.
-		foreign := from != lex && next > n.End && length <= 2 && slices.Contains([]string{"am", "em", "d", "l", "s", "m", "mi"}, text[next:next+length])
+		foreign := from != lex && next > n.End && (slices.Contains([]string{"am", "em", "mi"}, text[next:next+length]) || simplify(runeAt(text, next+length)) == '\'')
 		if length > longest && !foreign {
 			n.units, longest = *units, length
 		}

@@ -29,7 +29,7 @@ func Fits(text, code string) bool {
 	if code == "ja" && best == "zh" {
 		return scores[best] < 4 // A few words of Japanese may have no kana.
 	}
-	return scores[best]-scores[code] < 1 || scores[code] >= 0.65*scores[best]
+	return scores[best]-scores[code] < 0.8 || scores[code] >= 0.65*scores[best]
 }
 
 // evidence is counted in words that belong to one language only.

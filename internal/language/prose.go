@@ -9,8 +9,11 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// enoughWords bounds the work: a longer text gives no better answer.
-const enoughWords = 600
+// These bound the work: a longer text gives no better answer.
+const (
+	enoughWords = 600
+	enoughBytes = 4000
+)
 
 var (
 	codePattern = sync.OnceValue(func() *regexp.Regexp {
@@ -25,6 +28,8 @@ var (
 // Chinese or Japanese is a word.
 func proseWords(text string) []string {
 	text = codePattern().ReplaceAllString(norm.NFC.String(text), " ")
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' }), "\n")
+	text = strings.ToValidUTF8(text[:min(len(text), enoughBytes)], "")
 	if words := splitWords(quotePattern().ReplaceAllString(text, " ")); len(words) > 0 {
 		return words
 	}

@@ -17,13 +17,15 @@ var wordFiles embed.FS
 
 type vocabulary struct {
 	words, endings, letters map[string][]string
-	loanwords               map[string]bool
+	// unaccented holds words as they are typed without their accents.
+	unaccented map[string][]string
+	loanwords  map[string]bool
 }
 
 var loadVocabulary = sync.OnceValue(func() *vocabulary {
 	v := &vocabulary{
 		words: make(map[string][]string, 4096), endings: map[string][]string{},
-		letters: map[string][]string{}, loanwords: make(map[string]bool, 2048),
+		letters: map[string][]string{}, unaccented: map[string][]string{}, loanwords: make(map[string]bool, 2048),
 	}
 	files, _ := wordFiles.ReadDir("words") // Embedded files cannot fail to read.
 	for _, file := range files {
@@ -53,8 +55,8 @@ func (v *vocabulary) add(code, entry string) {
 		}
 	default:
 		list(v.words, entry)
-		if plain := Fold(entry); len(plain) > 1 {
-			list(v.words, plain)
+		if plain := Fold(entry); len(plain) > 1 && plain != entry {
+			list(v.unaccented, plain)
 		}
 	}
 }
@@ -72,7 +74,7 @@ func vote(words []string) (scores evidence, known float64) {
 			scores[code] += weight / float64(len(codes))
 		}
 	}
-	syllables := 0
+	syllables, loans := 0, 0.0
 	for _, word := range words {
 		plain := Fold(word)
 		isSyllable := vietnameseSyllable().MatchString(plain)
@@ -80,12 +82,17 @@ func vote(words []string) (scores evidence, known float64) {
 			syllables++
 		}
 		codes, borrowed := v.words[word], v.loanwords[word]
+		if codes == nil {
+			codes = v.unaccented[word]
+		} else {
+			share(v.unaccented[word], 0.3)
+		}
 		if len(codes) > 0 || borrowed {
 			known++
 		}
 		switch {
 		case borrowed && !slices.Contains(codes, "en"):
-			scores["en"] += 0.3
+			loans += 0.3
 			share(codes, 0.3)
 		case len(word) == 1:
 			share(codes, 0.6)
@@ -96,6 +103,21 @@ func vote(words []string) (scores evidence, known float64) {
 			share(v.byLetter(word, isSyllable), 0.9)
 		}
 	}
+	// Loanwords count for less once another language has shown itself, and the
+	// rarer languages need more evidence than the common ones.
+	rival := 0.0
+	for code := range scores {
+		if !slices.Contains([]string{"en", "vi", "es", "pt", "fr", "de", "ru"}, code) {
+			scores[code] *= 0.85
+		}
+		if code != "en" {
+			rival = max(rival, scores[code])
+		}
+	}
+	if rival >= 0.75 && rival > scores["en"] {
+		loans = min(loans/2, 0.15*float64(len(words)))
+	}
+	scores["en"] += loans
 	// Without accents, Vietnamese still shows in the shape of its syllables.
 	if syllables >= 2 && syllables*5 >= len(words)*4 && scores["vi"] >= 1 {
 		scores["vi"] += 0.25 * float64(syllables)
