@@ -1,0 +1,130 @@
+package agents
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+)
+
+const resubmitStep = "This agent cannot replace a prompt: when you choose the rewrite, paste it and submit it again."
+
+func claude() Agent {
+	return Agent{
+		Name: "claude", DisplayName: "Claude Code", Programs: []string{"claude"},
+		Strength: Replace, FailsClosed: true, Run: true,
+		NextSteps: []string{"Restart Claude Code. `claude --bare` loads no gate."},
+		userDir:   func(s site) string { return s.dir("CLAUDE_CONFIG_DIR", ".claude") },
+		plan: func(s site) []Change {
+			mod := s.path("skills/"+product, ".claude/skills/"+product)
+			return []Change{
+				wholeJSONFile(filepath.Join(mod, ".claude-plugin", "plugin.json"), map[string]string{
+					"name": product, "version": "1.0.0", "description": "Review each prompt before it is sent",
+				}),
+				wholeJSONFile(filepath.Join(mod, "hooks", "hooks.json"), map[string]any{"modules": []string{"./prompt-gate.js"}}),
+				wholeFile(filepath.Join(mod, "hooks", "prompt-gate.js"), s.plugin("claude.js")),
+				// The backstop, for when the mod does not load. It names a path on
+				// this machine, so a project keeps it out of its shared settings.
+				s.appendHook(s.path("settings.json", ".claude/settings.local.json"), "UserPromptSubmit", group(hookEntry{
+					Type: "command", Command: s.guardedCommand(crashDecision()), Timeout: HookTimeout.Seconds(), OnFailure: "block",
+				})),
+			}
+		},
+		mcp: func(s site) MCPConfig {
+			s.userDir = cmp.Or(s.getenv("CLAUDE_CONFIG_DIR"), s.home)
+			return usualMCP(s.path(".claude.json", ".mcp.json"))
+		},
+	}
+}
+
+func codex() Agent {
+	config := func(s site) string { return s.path("config.toml", ".codex/config.toml") }
+	return Agent{
+		Name: "codex", DisplayName: "Codex", Programs: []string{"codex"},
+		Strength: Block, FailsClosed: true, Run: true,
+		NextSteps: []string{
+			"Start Codex and trust the hook when it asks. Until then it skips the hook and sends prompts unreviewed.",
+			resubmitStep,
+		},
+		userDir: func(s site) string { return s.dir("CODEX_HOME", ".codex") },
+		plan: func(s site) []Change {
+			// Codex gives a server only the variables that are named here.
+			inherited := []string{
+				"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR",
+				"DISPLAY", "WAYLAND_DISPLAY", "PROMPT_GATE_ENV_FILE", "PROMPT_GATE_MODELS_DIR", "PROMPT_GATE_HEADLESS",
+			}
+			table := fmt.Sprintf("command = %s\nargs = [\"serve\", \"--hook\", \"codex\"]\nenv_vars = %s\ntool_timeout_sec = %.0f\n",
+				compactJSON(s.binary), compactJSON(inherited), HookTimeout.Seconds())
+			return []Change{
+				{Kind: SetTOML, Path: config(s), Key: []string{"mcp_servers", product}, Content: []byte(table)},
+				s.appendHook(s.path("hooks.json", ".codex/hooks.json"), "UserPromptSubmit", group(hookEntry{
+					Type: "mcp_tool", Server: product, Tool: hookTool,
+					Input:   map[string]string{"prompt": "${prompt}"},
+					Timeout: HookTimeout.Seconds(), OnFailure: "block",
+				})),
+			}
+		},
+		mcp: func(s site) MCPConfig { return MCPConfig{config(s), []string{"mcp_servers"}, CodexMCP} },
+	}
+}
+
+func gemini() Agent {
+	a := geminiFamily(".gemini", "BeforeAgent")
+	a.Name, a.DisplayName, a.Programs = "gemini", "Gemini CLI", []string{"gemini"}
+	a.userDir = func(s site) string { return filepath.Join(s.dir("GEMINI_CLI_HOME", ""), ".gemini") }
+	return a
+}
+
+func qwen() Agent {
+	a := geminiFamily(".qwen", "UserPromptSubmit")
+	a.Name, a.DisplayName, a.Programs = "qwen", "Qwen Code", []string{"qwen"}
+	a.userDir = func(s site) string { return s.dir("QWEN_HOME", ".qwen") }
+	return a
+}
+
+// geminiFamily is what Gemini CLI and its fork share. Both read this timeout as milliseconds.
+func geminiFamily(folder, event string) Agent {
+	settings := func(s site) string { return s.path("settings.json", folder+"/settings.json") }
+	return Agent{
+		Strength: Block, FailsClosed: true, Run: true,
+		NextSteps: []string{"Restart the agent. It may skip hooks in a folder that you have not trusted.", resubmitStep},
+		plan: func(s site) []Change {
+			return []Change{s.appendHook(settings(s), event, group(hookEntry{
+				Type: "command", Name: product, Command: s.guardedCommand(crashDecision()), Timeout: float64(HookTimeout.Milliseconds()),
+			}))}
+		},
+		mcp: func(s site) MCPConfig { return usualMCP(settings(s)) },
+	}
+}
+
+func opencode() Agent {
+	return Agent{
+		Name: "opencode", DisplayName: "OpenCode", Programs: []string{"opencode", "opencode2"},
+		Strength: Replace, FailsClosed: true, Run: true,
+		NextSteps: []string{"Restart OpenCode. It may show a stopped prompt as a server error; `prompt-gate last` prints the draft."},
+		userDir:   func(s site) string { return filepath.Join(s.dir("XDG_CONFIG_HOME", ".config"), "opencode") },
+		plan: func(s site) []Change {
+			return []Change{wholeFile(s.path("plugins/prompt-gate.js", ".opencode/plugins/prompt-gate.js"), s.plugin("opencode.js"))}
+		},
+		mcp: func(s site) MCPConfig {
+			return MCPConfig{s.path("opencode.json", "opencode.json"), []string{"mcp"}, OpenCodeMCP}
+		},
+	}
+}
+
+func copilot() Agent {
+	return Agent{
+		Name: "copilot", DisplayName: "Copilot CLI", Programs: []string{"copilot"},
+		Strength: Replace, FailsClosed: true, Run: true,
+		NextSteps: []string{"Restart Copilot CLI. Its screen keeps showing what you typed, even when the rewrite was sent."},
+		userDir:   func(s site) string { return s.dir("COPILOT_HOME", ".copilot") },
+		plan: func(s site) []Change {
+			hook := hookEntry{Type: "command", Bash: s.guardedCommand(crashStop()), TimeoutSec: HookTimeout.Seconds()}
+			return []Change{wholeJSONFile(s.path("hooks/prompt-gate.json", ".github/hooks/prompt-gate.json"), map[string]any{
+				"version": 1, "hooks": map[string][]hookEntry{"userPromptSubmitted": {hook}},
+			})}
+		},
+		mcp: func(s site) MCPConfig {
+			return MCPConfig{s.path("mcp-config.json", ".mcp.json"), []string{"mcpServers"}, CopilotMCP}
+		},
+	}
+}
