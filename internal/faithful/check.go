@@ -142,19 +142,3 @@ func (c *comparison) report(d *document, kind Kind, at Span, format string, args
 
 // understood is true when both languages have word lists.
 func (c *comparison) understood() bool { return c.original.lex.listed && c.rewrite.lex.listed }
-
-// revisedByFeedback reports whether the person has since spoken of a clause.
-func (c *comparison) revisedByFeedback(clause *clause) bool {
-	for _, feedback := range c.feedback {
-		if feedback.lex.code != c.original.lex.code {
-			return true // There is no telling what it is about.
-		}
-		for _, said := range feedback.clausesSharing(termsOf(clause.words)) {
-			aboutIt := clause.objects.shared(termsOf(said.words)) > 0 || len(clause.objects) == 0 || said.objects.has(clause.verb.term)
-			if aboutIt && (said.verb.concept != "keep" || said.negated) {
-				return true
-			}
-		}
-	}
-	return false
-}

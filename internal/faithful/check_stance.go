@@ -46,7 +46,7 @@ func (c *comparison) checkStance() {
 	explains := c.rewrite.anyClause(func(said *clause) bool { return said.sentence == first.sentence && said.has(roleBecause) }) &&
 		!c.original.anyClause(func(asked *clause) bool { return asked.has(roleBecause) }) && !inquires(first) && !first.orders()
 	switch {
-	case explains && informs && !c.rewrite.anyClause(isQuestion), !stillAsks && order < 0 && !requests:
+	case (explains || c.rewrite.lex.code == "en" && first.words[0].is(roleTo)) && informs && !c.rewrite.anyClause(isQuestion), !stillAsks && order < 0 && !requests:
 		c.report(c.rewrite, Answered, request, "The rewrite, %s, answers the question.")
 	case !stillAsks && order >= 0:
 		c.report(c.rewrite, QuestionToOrder, c.rewrite.clauses[order].Span, "The original only asks, but the rewrite orders %s.")
@@ -72,6 +72,9 @@ func (c *comparison) mayBeImperative(first *clause) bool {
 		return false
 	}
 	opening, next := first.words[0], first.words[1]
+	if c.rewrite.lex.code == "en" && strings.HasSuffix(opening.text, "ing") {
+		return false
+	}
 	isCopula := slices.Contains([]string{"is", "are", "was", "were", "has", "have", "can", "es", "son", "e", "sao", "est", "sont", "ist", "sind", "это"}, next.text)
 	return opening.term != 0 && opening.literal == "" && !isCopula && (opening.text == c.original.firstWord() && c.rewrite.clauses[0].objects.beyond(c.known) == 0 || next.is(roleStop|roleTo) || next.literal != "" || c.rewrite.terms.beyond(c.known) < 4)
 }

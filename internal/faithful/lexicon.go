@@ -88,16 +88,16 @@ var lexicons sync.Map // lexiconKey to *lexicon
 
 // lexiconFor returns a language's lexicon; plain is for text without accents.
 func lexiconFor(code string, plain bool) *lexicon {
-	data, err := lexiconFiles.ReadFile("lexicon/" + code + ".txt")
 	key := lexiconKey{code, plain && code != "en"}
-	if err != nil {
-		key = lexiconKey{}
-	}
 	if cached, ok := lexicons.Load(key); ok {
 		return cached.(*lexicon)
 	}
+	data, err := lexiconFiles.ReadFile("lexicon/" + code + ".txt")
+	if err != nil {
+		code = ""
+	}
 	lex := &lexicon{
-		code: key.code, listed: err == nil, stems: map[string]sense{},
+		code: code, listed: err == nil, stems: map[string]sense{},
 		words: newTrie[sense](key.plain), numerals: newTrie[numeral](key.plain),
 		units: newTrie[[]string](key.plain), openings: newTrie[Kind](key.plain),
 	}
@@ -111,7 +111,7 @@ func lexiconFor(code string, plain bool) *lexicon {
 	return lex
 }
 
-func englishLexicon() *lexicon { return lexiconFor("en", false) }
+var englishLexicon = sync.OnceValue(func() *lexicon { return lexiconFor("en", false) })
 
 func (l *lexicon) add(heading, entry string) {
 	entry, value, _ := strings.Cut(entry, "=")

@@ -57,7 +57,7 @@ var delimited = []struct {
 	{Quotation, "'", pattern(`\B'([^'\s](?:(?:[^'\n]|\b'\b)*?[^'\s])?)'\B`)},
 	{URL, ":.", pattern(`((?:\b[a-z][a-z0-9+]*://|\bwww\.)[^\s<>"'\x{2e80}-\x{ffef}«»“”]+)`)},
 	{Placeholder, "{%", pattern(`(\$?\{\{[^{}\n]+\}\}|\{%[^\n%]+%\}|\$\{[^{}\n]+\}|%\(\w+\)[sd]|%[A-Z_]{2,}%)`)},
-	{Placeholder, "[<{", pattern(`(\[\p{Lu}[\pL_ ']+\]|\[(?i:insert|your|name|specify)[\pL ]*\]|\[[\p{Han}\p{Hangul}\p{Katakana} ]+\]|<[A-Za-z][\w -]*/?>|\{[\pL\d_]+\})`)},
+	{Placeholder, "[<{", pattern(`(\[\p{Lu}[\pL_ ']+\]|\[(?i:insert|your|name|specify)[\pL ]*\]|\[[\p{Han}\p{Hangul}\p{Katakana}][\pL ]+\]|<[A-Za-z][\w -]*/?>|\{[\pL\d_]+\})`)},
 }
 
 func literalsAround(text string, blocks []Span) []Literal {

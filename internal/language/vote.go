@@ -114,7 +114,7 @@ func vote(words []string) (scores evidence, known float64) {
 			rival = max(rival, scores[code])
 		}
 	}
-	if rival >= 0.75 && rival > scores["en"] {
+	if rival >= 0.65 && rival > scores["en"] {
 		loans = min(loans/2, 0.15*float64(len(words)))
 	}
 	scores["en"] += loans

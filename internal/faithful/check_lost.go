@@ -74,7 +74,7 @@ func (c *comparison) keeps(l Literal) bool {
 	case Version:
 		return c.rewrite.folded.contains(language.Fold(strings.TrimLeft(text, "vV")), isWholeVersion)
 	case Identifier:
-		if text = strings.TrimSuffix(text, "()"); c.keepsSpacedOut(l) {
+		if text = strings.TrimSuffix(text, "()"); spacedOut(l.Text, c.rewrite) {
 			return true
 		}
 	}
@@ -86,11 +86,7 @@ var countsRequests = pattern(`^ ?\pL+(?: \pL+)?[:：]`)
 
 var fenceLines = pattern("^(?:```+|~~~+)(?:[\\w+#-]*\n)?|(?:```+|~~~+)$")
 
-// keepsSpacedOut lets "python3" become "Python 3", and "gpt4" "GPT-4".
-func (c *comparison) keepsSpacedOut(l Literal) bool {
-	return spacedOut(l.Text, c.rewrite)
-}
-
+// spacedOut finds "python3" as "Python 3", and "gpt4" as "GPT-4".
 func spacedOut(text string, in *document) bool {
 	cut := strings.IndexFunc(text, isDigit)
 	if cut < 1 || !coded().MatchString(text) {
@@ -149,117 +145,4 @@ func isWholeVersion(text string, at Span) bool {
 	}
 	after := runeAt(text, at.End)
 	return !isDigit(after) && (after != '.' || !isDigit(runeAt(text, at.End+1)))
-}
-
-// withdrawals returns a test for literals that feedback removed or replaced.
-func (c *comparison) withdrawals() func(Literal) bool {
-	if len(c.feedback) == 0 {
-		return func(Literal) bool { return false }
-	}
-	feedback := c.feedback[0]
-	offered := map[LiteralKind]bool{}
-	for _, l := range feedback.literals {
-		offered[l.Kind] = offered[l.Kind] || !c.original.says(l.Text) && feedback.clauseAt(l.Start).verb.concept != "add" && !feedback.clauseAt(l.Start).has(roleAlso)
-	}
-	removes := feedback.anyClause(func(said *clause) bool {
-		return said.negated != said.mentions("remove") || said.has(roleLimit) && said.verb.concept != "keep"
-	})
-	keepsOnly := !feedback.anyClause(func(said *clause) bool {
-		return said.negated && said.verb.concept != "remove" || !said.negated && said.verb.concept != "keep"
-	})
-	revised := map[*clause]bool{}
-	return func(l Literal) bool {
-		switch {
-		case keepsOnly:
-			return false
-		case feedback.says(l.Text), offered[l.Kind]:
-			return true
-		case !removes:
-			return false
-		}
-		holder := c.original.clauseAt(l.Start)
-		if _, done := revised[holder]; !done {
-			revised[holder] = c.revisedByFeedback(holder)
-		}
-		return revised[holder] || slices.ContainsFunc(everydayNames(l.Kind), feedback.says)
-	}
-}
-
-// everydayNames lists what people call a sort of literal when they want it gone.
-func everydayNames(kind LiteralKind) []string {
-	switch kind {
-	case Block:
-		return []string{"code", "log", "trace", "snippet", "paste", "output"}
-	case URL:
-		return []string{"url", "link"}
-	case Path:
-		return []string{"path", "file"}
-	case Quotation:
-		return []string{"quot"}
-	}
-	return []string{string(kind)}
-}
-
-func (c *comparison) checkInvented() {
-	seen := map[string]bool{}
-	for _, l := range c.rewrite.literals {
-		if !seen[l.Text] && c.invents(l) {
-			c.report(c.rewrite, InventedLiteral, l.span(), "The rewrite brings in the %[2]s %[1]s, which nobody gave.", l.Kind)
-		}
-		seen[l.Text] = true
-	}
-	given := quantitiesOf(c.given...)
-	for _, n := range c.rewrite.numbers {
-		text := n.of(c.rewrite.text)
-		// Zero and one are the edge cases of everything.
-		trivial := n.units == nil && (n.values[0] == "0" || n.values[0] == "1")
-		inWords := !n.digits && (n.units == nil || !c.original.lex.listed || c.isGiven(text))
-		if n.binding && !inWords && !trivial && !seen[" "+text] && !given.hasValue(n, c.rewrite.text) {
-			c.report(c.rewrite, InventedLiteral, n.Span, "The rewrite brings in the number %s, which nobody gave.")
-		}
-		seen[" "+text] = true
-	}
-}
-
-func (c *comparison) isGiven(text string) bool {
-	return slices.ContainsFunc(c.given, func(d *document) bool { return d.says(text) })
-}
-
-func (c *comparison) invents(l Literal) bool {
-	text := language.Fold(evenQuotes(l.Text))
-	fits := isWhole
-	switch l.Kind {
-	case Number, Name:
-		return false
-	case Block:
-		for line := range strings.Lines(fenceLines().ReplaceAllString(l.Text, "")) {
-			if line = strings.Trim(line, "> \t\n\"“”"); line != "" && !c.isGiven(line) {
-				return true
-			}
-		}
-		return false
-	case Quotation:
-		// Marks round the person's own words, or round a translation, add nothing.
-		if inner := bareLiterals(l.Text); len(inner) > 0 {
-			return slices.ContainsFunc(inner, c.invents)
-		}
-		return !c.translated && columns(text) > 12 && !c.isGiven(strings.TrimRight(text, ".,。?!")) && !c.knowsWordsOf(l.Text)
-	case Version:
-		text, fits = strings.TrimLeft(text, "v"), isWholeVersion
-	case Identifier, Code:
-		text = strings.TrimSuffix(text, "()")
-		if isKnownTerm(text) || isListedWord(text, englishLexicon()) {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(c.given, func(d *document) bool {
-		return d.folded.contains(text, fits) || spacedOut(l.Text, d) || d.folded.contains(strings.TrimSuffix(text, "s"), fits) && l.Kind == Identifier
-	})
-}
-
-func (c *comparison) knowsWordsOf(text string) bool {
-	words := splitWords(text, nil, c.rewrite.lex)
-	c.table.number(words)
-	terms := termsOf(words)
-	return len(terms) == 0 || terms.coveredBy(c.known) >= 0.5
 }
