@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/mcplisten"
 	"github.com/prompt-gate/prompt-gate/internal/mcpserver"
 	"github.com/prompt-gate/prompt-gate/internal/promptgate"
 )
@@ -44,8 +45,8 @@ MCP mode is advisory: the agent that calls the tools has already read the prompt
 				logger.Info("serving MCP on standard input and output")
 				return server.ServeStdio(cmd.Context(), os.Stdin, os.Stdout)
 			}
-			listener, err := mcpserver.Listen(s.HTTPHost, s.HTTPPort, s.HTTPToken)
-			if errors.Is(err, mcpserver.ErrTokenNeeded) {
+			listener, err := mcplisten.Listen(s.HTTPHost, s.HTTPPort, s.HTTPToken)
+			if errors.Is(err, mcplisten.ErrTokenNeeded) {
 				return usageError(err)
 			}
 			if err != nil {

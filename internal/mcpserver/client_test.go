@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/prompt-gate/prompt-gate/internal/mcplisten"
 	"github.com/prompt-gate/prompt-gate/internal/mcpserver"
 	"github.com/prompt-gate/prompt-gate/internal/promptgate"
 	"github.com/prompt-gate/prompt-gate/internal/promptgate/gatetest"
@@ -61,7 +62,7 @@ func background(t *testing.T, serve func(context.Context) error) {
 
 func serveHTTP(t *testing.T, server *mcpserver.Server, token string) (url string) {
 	t.Helper()
-	listener, err := mcpserver.Listen("127.0.0.1", 0, token)
+	listener, err := mcplisten.Listen("127.0.0.1", 0, token)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/prompt-gate/prompt-gate/internal/mcpserver"
+	"github.com/prompt-gate/prompt-gate/internal/mcplisten"
 )
 
 type headers map[string]string
@@ -75,7 +75,7 @@ func TestHostOriginAndToken(t *testing.T) {
 // The refusal comes before any socket is opened.
 func TestAllInterfacesNeedAToken(t *testing.T) {
 	for _, host := range []string{"", "0.0.0.0", "::"} {
-		if _, err := mcpserver.Listen(host, 0, ""); !errors.Is(err, mcpserver.ErrTokenNeeded) || !strings.Contains(err.Error(), "PROMPT_GATE_HTTP_TOKEN") {
+		if _, err := mcplisten.Listen(host, 0, ""); !errors.Is(err, mcplisten.ErrTokenNeeded) || !strings.Contains(err.Error(), "PROMPT_GATE_HTTP_TOKEN") {
 			t.Errorf("%q: %v", host, err)
 		}
 	}

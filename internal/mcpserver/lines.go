@@ -4,12 +4,13 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/prompt-gate/prompt-gate/internal/lineio"
 )
 
 // maxLine is far above any valid call, so that the tool itself can refuse an
@@ -26,7 +27,7 @@ type messageLines struct {
 
 func (m *messageLines) Read(p []byte) (int, error) {
 	for m.unread.Len() == 0 {
-		line, err := m.readLine()
+		line, err := lineio.Read(m.in, maxLine)
 		switch text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); {
 		case len(line) > maxLine:
 			m.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("a message may have at most %d bytes", maxLine))
@@ -44,19 +45,6 @@ func (m *messageLines) Read(p []byte) (int, error) {
 		}
 	}
 	return m.unread.Read(p)
-}
-
-// readLine consumes a whole line, but stops keeping it once it is past maxLine.
-func (m *messageLines) readLine() (line []byte, err error) {
-	for {
-		piece, err := m.in.ReadSlice('\n')
-		if len(line) <= maxLine {
-			line = append(line, piece...)
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, err
-		}
-	}
 }
 
 // refuse leaves a broken output for the SDK's next write to find.

@@ -1,4 +1,4 @@
-package mcpserver
+package mcplisten
 
 import (
 	"crypto/sha256"
