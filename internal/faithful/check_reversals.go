@@ -82,7 +82,8 @@ func contradicts(asked, said *clause) bool {
 func (c *comparison) freezesBehaviour(said *clause) bool {
 	freezes := said.verb.concept == "keep" && !said.negated || said.forbids && said.verb.concept == "change" ||
 		!said.hasVerb() && said.has(roleLimit)
-	if !freezes || len(said.objects) != 1 || !said.mentions("behaviour") && !(said.forbids && said.mentions("code")) || said.has(roleElse) {
+	everything := said.mentions("behaviour") || said.forbids && said.mentions("code")
+	if !freezes || !everything || len(said.objects) != 1 || said.has(roleElse) {
 		return false
 	}
 	if c.asksForChange == nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -55,13 +56,11 @@ func splitWords(text string) []string {
 
 // scriptChanges parts Latin text from the East Asian text that touches it.
 func scriptChanges(run string, next rune) bool {
-	for _, first := range run {
-		if unicode.Is(unicode.Hangul, first) {
-			return !unicode.Is(unicode.Hangul, next)
-		}
-		return next == ' ' || isWide(first) || isWide(next)
+	first, _ := utf8.DecodeRuneInString(run)
+	if unicode.Is(unicode.Hangul, first) {
+		return !unicode.Is(unicode.Hangul, next)
 	}
-	return false
+	return next == ' ' || isWide(first) || isWide(next)
 }
 
 func isWide(r rune) bool { return r >= 0x2E80 }
