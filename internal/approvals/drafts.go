@@ -1,0 +1,125 @@
+package approvals
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/prompt-gate/prompt-gate/engine"
+)
+
+const (
+	// DraftLifetime is how long a draft is kept after its last change.
+	DraftLifetime = time.Hour
+	maxDrafts     = 20
+	draftsDir     = "drafts"
+	claimRetry    = 50 * time.Millisecond
+)
+
+// Draft is a prompt that a hook has stopped, or has under review.
+type Draft struct {
+	Prompt  string `json:"prompt"`
+	Agent   string `json:"agent"`
+	Dir     string `json:"dir"`
+	Session string `json:"session"`
+	// History is kept only for a review that has yet to run outside the hook.
+	History []engine.Message `json:"history,omitempty"`
+	// Approved is the text that the person chose, and has to submit.
+	Approved string `json:"approved,omitempty"`
+	// Reason is what the hook said; it is empty while the review is open.
+	Reason string    `json:"reason,omitempty"`
+	Saved  time.Time `json:"saved"`
+}
+
+// DraftID names the draft of one prompt in one session, and shows neither.
+type DraftID string
+
+// IDOf returns the name under which that draft is kept.
+func (s *Store) IDOf(session, prompt string) (id DraftID, err error) {
+	err = s.locked(func() error {
+		digest, err := s.digester()
+		if err == nil {
+			id = DraftID(digest(session, prompt))
+		}
+		return err
+	})
+	return id, err
+}
+
+func (s *Store) draftPath(id DraftID) string { return s.path(draftsDir, string(id)+".json") }
+
+// Keep stores d, and drops the oldest drafts when there are too many.
+func (s *Store) Keep(id DraftID, d Draft) error {
+	return s.locked(func() error {
+		d.Saved = time.Now()
+		if err := save(s.draftPath(id), d); err != nil {
+			return err
+		}
+		files := s.sweep()
+		for _, file := range files[min(len(files), maxDrafts):] {
+			_ = remove(s.path(draftsDir, file.Name())) // it expires in any case
+		}
+		return nil
+	})
+}
+
+// Discard deletes a draft that has been sent.
+func (s *Store) Discard(id DraftID) error { return remove(s.draftPath(id)) }
+
+// Draft returns one draft, if it is still kept.
+func (s *Store) Draft(id DraftID) (Draft, bool) {
+	s.sweep()
+	return load[Draft](s.draftPath(id))
+}
+
+// Drafts returns all that are kept, newest first.
+func (s *Store) Drafts() []Draft {
+	var drafts []Draft
+	for _, file := range s.sweep() {
+		if d, ok := load[Draft](s.path(draftsDir, file.Name())); ok && strings.HasSuffix(file.Name(), ".json") {
+			drafts = append(drafts, d)
+		}
+	}
+	slices.SortStableFunc(drafts, func(a, b Draft) int { return b.Saved.Compare(a.Saved) })
+	return drafts
+}
+
+// sweep deletes what has expired, half-written files included, and returns the
+// other files that hold text, newest first.
+func (s *Store) sweep() []os.FileInfo {
+	listed, _ := os.ReadDir(s.path(draftsDir))
+	var files []os.FileInfo
+	for _, file := range listed {
+		info, err := file.Info()
+		switch {
+		case err != nil:
+		case time.Since(info.ModTime()) >= DraftLifetime:
+			_ = remove(s.path(draftsDir, file.Name())) // the next sweep tries again
+		case info.Size() > 0:
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b os.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	return files
+}
+
+// Claim makes the caller the one who reviews a draft, until release or its own
+// death. It reports whether it had to wait for another.
+func (s *Store) Claim(ctx context.Context, id DraftID) (release func(), waited bool, err error) {
+	lock := flock.New(s.path(draftsDir, string(id)+".lock"))
+	claimed, err := lock.TryLock()
+	if err == nil && !claimed {
+		_, err = lock.TryLockContext(ctx, claimRetry)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	return func() {
+		_ = remove(lock.Path()) // else it is swept
+		_ = lock.Close()
+	}, !claimed, nil
+}
