@@ -63,7 +63,7 @@ func (c *comparison) originalRulesOut(code string) bool {
 	if _, done := c.ruledOut[code]; !done {
 		// Two words of English are English, if the rewrite does not even share their script.
 		otherScript := strings.ContainsFunc(c.rewrite.prose, isBeyondLatin) != strings.ContainsFunc(c.original.prose, isBeyondLatin)
-		c.ruledOut[code] = otherScript || !language.Fits(c.original.prose, code) || c.original.terms.coveredBy(c.rewrite.terms) < 0.34
+		c.ruledOut[code] = otherScript || !language.Fits(c.original.prose, code) || !c.addition && c.original.terms.coveredBy(c.rewrite.terms) < 0.34
 	}
 	return c.ruledOut[code]
 }

@@ -46,7 +46,7 @@ func (c *comparison) checkStance() {
 	explains := c.rewrite.anyClause(func(said *clause) bool { return said.sentence == first.sentence && said.has(roleBecause) }) &&
 		!c.original.anyClause(func(asked *clause) bool { return asked.has(roleBecause) }) && !inquires(first) && !first.orders()
 	switch {
-	case (explains || c.rewrite.lex.code == "en" && first.words[0].is(roleTo)) && informs && !c.rewrite.anyClause(isQuestion), !stillAsks && order < 0 && !requests:
+	case (explains || c.rewrite.lex.code == "en" && first.words[0].is(roleTo)) && informs && !c.rewrite.anyClause(isQuestion), !stillAsks && order < 0 && !requests && !c.mayBeImperative(first):
 		c.report(c.rewrite, Answered, request, "The rewrite, %s, answers the question.")
 	case !stillAsks && order >= 0:
 		c.report(c.rewrite, QuestionToOrder, c.rewrite.clauses[order].Span, "The original only asks, but the rewrite orders %s.")

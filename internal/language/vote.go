@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // Each file lists a language's common words. One that starts with "-" is an
@@ -121,6 +122,10 @@ func vote(words []string) (scores evidence, known float64) {
 	// Without accents, Vietnamese still shows in the shape of its syllables.
 	if syllables >= 2 && syllables*5 >= len(words)*4 && scores["vi"] >= 1 {
 		scores["vi"] += 0.25 * float64(syllables)
+	}
+	// Many English words look like another language's: "tornado", "software".
+	if rival < 0.65 && !strings.ContainsFunc(strings.Join(words, ""), func(r rune) bool { return r > unicode.MaxASCII }) {
+		scores = evidence{"en": scores["en"]}
 	}
 	// A lone loanword beside an unknown word is no reason to say English.
 	if known*2 < float64(len(words)) && scores["en"] < 0.35 {
