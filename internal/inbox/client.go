@@ -1,0 +1,97 @@
+package inbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/promptgate"
+)
+
+// maxAttempts bounds the tries at an inbox that keeps leaving.
+const maxAttempts = 5
+
+// Client puts questions to the person. It is safe for concurrent use, and does
+// nothing until it is asked. With any error, nothing was chosen.
+type Client struct {
+	// Program is the binary to start as the inbox, and Env its environment.
+	// Unset, they are this process's own.
+	Program string
+	Env     []string
+
+	settings config.Settings
+	home     home
+}
+
+// NewClient returns a Client of the inbox in settings.StateDir.
+func NewClient(settings config.Settings) *Client {
+	return &Client{settings: settings, home: homeIn(settings.StateDir)}
+}
+
+// Review has the person take a prompt through the gate, under this Client's
+// settings. Bad input is a *promptgate.Error. The end of ctx withdraws the review.
+func (c *Client) Review(ctx context.Context, req ReviewRequest) (promptgate.Outcome, error) {
+	if err := req.Input.Validate(); err != nil { // before JSON mends bad UTF-8
+		return promptgate.Outcome{}, err
+	}
+	settings := c.settings
+	if program, err := exec.LookPath(settings.CustomProvider); err == nil {
+		settings.CustomProvider = program // the inbox may have another PATH
+	}
+	return call[promptgate.Outcome](ctx, c, pathReview, reviewCall{c.asker(), req, settings})
+}
+
+// Ask waits for the person to choose an option. The end of ctx withdraws the question.
+func (c *Client) Ask(ctx context.Context, q Question) (Answer, error) {
+	q = q.sendable()
+	if err := q.validate(); err != nil {
+		return Answer{}, err
+	}
+	return call[Answer](ctx, c, pathAsk, askCall{c.asker(), q})
+}
+
+// Address returns a link that opens the page once. It is for the person's eyes only.
+func (c *Client) Address(ctx context.Context) (string, error) {
+	return call[string](ctx, c, pathAddress, c.asker())
+}
+
+// OpenPage shows the page in the person's browser.
+func (c *Client) OpenPage(ctx context.Context) error {
+	_, err := call[struct{}](ctx, c, pathOpen, c.asker())
+	return err
+}
+
+func (c *Client) asker() asker {
+	env := c.Env
+	if env == nil {
+		env = os.Environ()
+	}
+	return asker{Open: c.settings.InboxOpen, Idle: c.settings.InboxIdle, Desktop: desktopVariables(env)}
+}
+
+// call repeats a request only if the inbox has not taken it.
+func call[Reply any](ctx context.Context, c *Client, path string, request any) (Reply, error) {
+	var none Reply
+	for attempt := 1; ; attempt++ {
+		if err := c.ensureRunning(ctx); err != nil {
+			return none, err
+		}
+		result, err := exchange[Reply](ctx, c.home, path, request)
+		_, refused := errors.AsType[*promptgate.Error](err)
+		switch {
+		case ctx.Err() != nil:
+			return none, ctx.Err()
+		case isGone(err) && attempt < maxAttempts:
+			continue
+		case err == nil, refused, errors.Is(err, ErrUnattended), errors.Is(err, ErrFull):
+			return result, err
+		}
+		return none, fmt.Errorf("the inbox stopped before the question was answered: try again, and if it recurs see %s (%w)", c.home.log(), err)
+	}
+}
+
+// isGone reports whether the inbox left without taking the request.
+func isGone(err error) bool { return errors.Is(err, errLeaving) || errors.Is(err, errAbsent) }

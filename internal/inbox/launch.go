@@ -1,0 +1,94 @@
+package inbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	startTimeout = 30 * time.Second
+	dialInterval = 2 * time.Millisecond
+	// relaunchPause follows a start that found the lock taken.
+	relaunchPause = 50 * time.Millisecond
+	maxLogBytes   = 1 << 20
+)
+
+// ensureRunning returns once an inbox takes requests. One from another binary
+// is replaced, unless questions wait in it: then it serves until none does.
+func (c *Client) ensureRunning(ctx context.Context) error {
+	program := c.Program
+	if program == "" {
+		var err error
+		if program, err = os.Executable(); err != nil {
+			return fmt.Errorf("cannot find this program, to start the inbox: %w", err)
+		}
+	}
+	starting, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	var exited <-chan error
+	var notBefore time.Time
+	wanted := program
+	for {
+		state, err := exchange[retireReply](starting, c.home, pathRetire, retireCall{wanted})
+		if err == nil && !state.Leaving {
+			return nil
+		}
+		if errors.Is(err, errAbsent) && exited == nil && time.Now().After(notBefore) {
+			if exited, err = c.launch(program); err != nil {
+				return fmt.Errorf("cannot start the inbox: %w", err)
+			}
+			wanted = "" // two binaries must not keep replacing each other
+		}
+		select {
+		case err := <-exited:
+			if err != nil {
+				return fmt.Errorf("the inbox failed to start (%w): see %s", err, c.home.log())
+			}
+			exited, notBefore = nil, time.Now().Add(relaunchPause)
+		case <-time.After(dialInterval):
+		case <-starting.Done():
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			return fmt.Errorf("the inbox does not answer: end any `prompt-gate inbox --serve` that hangs, and see %s", c.home.log())
+		}
+	}
+}
+
+// launch starts a process that shares no session, folder or open file with
+// this one: an agent waits until its hook's pipes are closed.
+func (c *Client) launch(program string) (exited <-chan error, err error) {
+	if strings.HasSuffix(program, ".test") { // it would run its tests again, without end
+		return nil, errors.New("a test must set Client.Program, or use inboxtest.Serve")
+	}
+	if err := c.home.create(); err != nil {
+		return nil, err
+	}
+	flags := os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	if info, err := os.Stat(c.home.log()); err == nil && info.Size() > maxLogBytes {
+		flags |= os.O_TRUNC
+	}
+	log, err := os.OpenFile(c.home.log(), flags, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	for fd := 3; fd < 256; fd++ {
+		syscall.CloseOnExec(fd) // those that this process inherited are not yet
+	}
+	cmd := exec.Command(program, "inbox", "--serve", "--state-dir", c.settings.StateDir)
+	cmd.Dir, cmd.Env, cmd.Stderr = "/", c.Env, log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	done := make(chan error, 1)
+	go func() { done <- cmd.Wait() }()
+	return done, nil
+}

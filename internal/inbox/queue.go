@@ -1,0 +1,175 @@
+package inbox
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/prompt-gate/prompt-gate/internal/promptgate"
+)
+
+// lookLease is how long one report that a person seems to be looking holds.
+const lookLease = 3 * time.Second
+
+// queue holds what waits. It is safe for concurrent use.
+type queue struct {
+	mu      sync.Mutex
+	entries []*entry
+	// changed is closed, and replaced, at each change.
+	changed chan struct{}
+	// lastSeen is when a person last looked, and emptied when the last entry left.
+	lastSeen, emptied time.Time
+	closed            bool
+}
+
+// entry is one asker's place in the queue. The queue's lock guards its fields.
+type entry struct {
+	// item is replaced, never changed; nil until there is something to show.
+	item  *Item
+	draft string
+	// attended is set once a person has surely come.
+	attended bool
+
+	id      string
+	replies chan delivery
+	left    chan struct{}
+}
+
+// delivery hands a reply to the entry's owner, who must give a verdict.
+type delivery struct {
+	reply
+	verdict chan<- error
+}
+
+func errStale() error {
+	return promptgate.Invalid("that question was answered, changed or withdrawn in the meantime")
+}
+
+func newQueue() *queue { return &queue{changed: make(chan struct{}), emptied: time.Now()} }
+
+// change runs edit under the lock, and wakes the watchers.
+func (q *queue) change(edit func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	edit()
+	close(q.changed)
+	q.changed = make(chan struct{})
+}
+
+func (q *queue) add() (*entry, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	switch {
+	case q.closed:
+		return nil, errLeaving
+	case len(q.entries) >= MaxWaiting:
+		return nil, ErrFull
+	}
+	e := &entry{id: rand.Text(), replies: make(chan delivery), left: make(chan struct{})}
+	q.entries = append(q.entries, e)
+	return e, nil
+}
+
+func (q *queue) remove(e *entry) {
+	q.change(func() {
+		q.entries = slices.DeleteFunc(q.entries, func(other *entry) bool { return other == e })
+		q.emptied = time.Now()
+		close(e.left)
+	})
+}
+
+// show puts item on offer under a new digest, which it returns.
+func (q *queue) show(e *entry, item Item) string {
+	item.ID, item.Digest = e.id, rand.Text()
+	q.change(func() {
+		if e.item = &item; !item.Working {
+			e.draft = ""
+		}
+	})
+	return item.Digest
+}
+
+func (q *queue) showDraft(e *entry, text string) { q.change(func() { e.draft = text }) }
+
+// snapshot copies the entries that have something to show.
+func (q *queue) snapshot() (shown []entry, changed <-chan struct{}) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, e := range q.entries {
+		if e.item != nil {
+			shown = append(shown, *e)
+		}
+	}
+	return shown, q.changed
+}
+
+// answer returns the verdict of the entry's owner.
+func (q *queue) answer(ctx context.Context, r reply) (none struct{}, err error) {
+	_, _ = q.attend(ctx, presence{Acted: true})
+	shown, _ := q.snapshot()
+	i := slices.IndexFunc(shown, func(e entry) bool { return e.id == r.ID })
+	if i < 0 {
+		return none, errStale()
+	}
+	verdict := make(chan error, 1)
+	select {
+	case shown[i].replies <- delivery{r, verdict}:
+		return none, <-verdict
+	case <-shown[i].left:
+		return none, errStale()
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
+// attend counts for every entry: who answers the first sees that others wait.
+func (q *queue) attend(_ context.Context, p presence) (struct{}, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.lastSeen = time.Now()
+	for _, e := range q.entries {
+		e.attended = e.attended || p.Acted
+	}
+	return struct{}{}, nil
+}
+
+// attendance reports whether a person has surely come to e, and when one last looked.
+func (q *queue) attendance(e *entry) (attended bool, lastSeen time.Time) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return e.attended, q.lastSeen
+}
+
+// whenUnattended calls giveUp if after wait nobody has come to e or is looking.
+func (q *queue) whenUnattended(e *entry, wait time.Duration, giveUp func()) {
+	for wait > 0 {
+		select {
+		case <-e.left:
+			return
+		case <-time.After(wait):
+		}
+		attended, lastSeen := q.attendance(e)
+		if attended {
+			return
+		}
+		wait = lookLease - time.Since(lastSeen)
+	}
+	giveUp()
+}
+
+// touch starts the idle time afresh.
+func (q *queue) touch() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.emptied = time.Now()
+}
+
+// closeIfEmptyFor makes the queue refuse new entries, if it has had none for so long.
+func (q *queue) closeIfEmptyFor(idle time.Duration) (closed bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.closed = q.closed || len(q.entries) == 0 && time.Since(q.emptied) >= idle
+	return q.closed
+}

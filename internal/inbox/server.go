@@ -1,0 +1,177 @@
+package inbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/promptgate"
+)
+
+const (
+	// checkInterval is how often the process asks whether it should leave. It is
+	// also the shortest idle time, so that the first asker can arrive.
+	checkInterval = time.Second
+	// firstAskerIdle holds until an asker brings its own setting.
+	firstAskerIdle = time.Minute
+	headerTimeout  = 10 * time.Second
+	// farewellTimeout lets the last outcomes reach their askers.
+	farewellTimeout = 5 * time.Second
+)
+
+// Options configures Serve.
+type Options struct {
+	StateDir string
+	// Gate makes the gate for one review, under its asker's settings.
+	Gate func(config.Settings) (*promptgate.Gate, error)
+	// Program is the binary that runs; an asker with another replaces it. Empty never does.
+	Program string
+	// Logger may be nil.
+	Logger *slog.Logger
+}
+
+type server struct {
+	options Options
+	home    home
+	queue   *queue
+	page    *page
+	// program and lock are the files as they were at the start.
+	program, lock os.FileInfo
+
+	idle      atomic.Int64
+	terminals atomic.Int32
+	retiring  atomic.Bool
+	calls     calls
+	// leaving ends when the process has decided to.
+	leaving context.Context
+	leave   context.CancelFunc
+}
+
+// Serve runs the inbox until it is idle, replaced or deleted, or ctx ends. If
+// one runs in that directory already, it returns nil at once.
+func Serve(ctx context.Context, options Options) error {
+	if options.Logger == nil {
+		options.Logger = slog.New(slog.DiscardHandler)
+	}
+	s := &server{options: options, home: homeIn(options.StateDir), queue: newQueue()}
+	s.idle.Store(int64(firstAskerIdle))
+	s.program, _ = os.Stat(options.Program) // without it the process is never replaced
+	if err := s.home.create(); err != nil {
+		return err
+	}
+	lock := flock.New(s.home.lock(), flock.SetPermissions(0o600))
+	defer lock.Close()
+	if held, err := lock.TryLock(); !held {
+		return err
+	}
+	var err error
+	if s.lock, err = os.Stat(s.home.lock()); err != nil {
+		return err
+	}
+	return s.serve(ctx)
+}
+
+func (s *server) serve(ctx context.Context) error {
+	listener, removeSocket, err := s.home.listen()
+	if err != nil {
+		return fmt.Errorf("cannot open the inbox's socket: %w", err)
+	}
+	defer removeSocket()
+	s.leaving, s.leave = context.WithCancel(context.Background())
+	defer s.leave()
+	s.page = openPage(s.leaving, s.home, s.queue, s.options.Logger)
+	defer s.page.close()
+
+	socket := &http.Server{Handler: s.routes(), ReadHeaderTimeout: headerTimeout}
+	defer socket.Close()
+	failed := make(chan error, 1)
+	go func() { failed <- socket.Serve(listener) }()
+	for checks := time.Tick(checkInterval); ; {
+		_, changed := s.queue.snapshot()
+		if s.shouldLeave() {
+			s.leave()
+		}
+		select {
+		case <-changed:
+		case <-checks:
+			if s.isDeleted() {
+				return errors.New("the inbox's folder was deleted")
+			}
+		case <-s.leaving.Done():
+			farewell, cancel := context.WithTimeout(ctx, farewellTimeout)
+			_ = socket.Shutdown(farewell) // Close ends the rest
+			cancel()
+			return nil
+		case <-ctx.Done():
+			return nil
+		case err := <-failed:
+			return err
+		}
+	}
+}
+
+func (s *server) routes() http.Handler {
+	events := stream(s.leaving, s.queue, func(item Item) Item { return item }, func(draft string) string { return draft })
+	mux := http.NewServeMux()
+	mux.Handle(pathReview, endpoint(s.review))
+	mux.Handle(pathAsk, endpoint(s.ask))
+	mux.Handle(pathAnswer, endpoint(s.queue.answer))
+	mux.Handle(pathPresence, endpoint(s.queue.attend))
+	mux.Handle(pathAddress, endpoint(s.address))
+	mux.Handle(pathOpen, endpoint(s.open))
+	mux.Handle(pathRetire, endpoint(s.retire))
+	mux.Handle(pathEvents, counted(&s.terminals, events))
+	return mux
+}
+
+// admit gives an asker a place in the queue.
+func (s *server) admit(a asker) (*entry, error) {
+	s.stayFor(a)
+	return s.queue.add()
+}
+
+func (s *server) stayFor(a asker) {
+	if a.Idle > 0 {
+		s.idle.Store(int64(max(a.Idle, checkInterval)))
+	}
+	s.queue.touch()
+}
+
+// shouldLeave also closes the queue if so. A tab can wait for the next process,
+// but a terminal would only start one.
+func (s *server) shouldLeave() bool {
+	if s.retiring.Load() {
+		return s.queue.closeIfEmptyFor(0)
+	}
+	if s.terminals.Load() > 0 {
+		s.queue.touch()
+	}
+	return s.queue.closeIfEmptyFor(time.Duration(s.idle.Load()))
+}
+
+// isDeleted reports whether the lock no longer keeps a second process out.
+func (s *server) isDeleted() bool {
+	now, err := os.Stat(s.home.lock())
+	return err != nil || !os.SameFile(now, s.lock)
+}
+
+func (s *server) retire(_ context.Context, call retireCall) (retireReply, error) {
+	if theirs, err := os.Stat(call.Program); err == nil && s.program != nil {
+		if !os.SameFile(theirs, s.program) || !theirs.ModTime().Equal(s.program.ModTime()) || theirs.Size() != s.program.Size() {
+			s.retiring.Store(true)
+		}
+	}
+	s.queue.touch()
+	if s.shouldLeave() {
+		s.leave()
+	}
+	return retireReply{Leaving: s.leaving.Err() != nil}, nil
+}
