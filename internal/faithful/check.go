@@ -1,6 +1,7 @@
 package faithful
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -130,7 +131,9 @@ func (c *comparison) run(checks ...func()) []Fault {
 	for _, check := range checks {
 		check()
 	}
-	slices.SortStableFunc(c.faults, func(a, b Fault) int { return strings.Compare(b.Kind.Class(), a.Kind.Class()) })
+	slices.SortStableFunc(c.faults, func(a, b Fault) int {
+		return cmp.Or(cmp.Compare(b.Kind.Class(), a.Kind.Class()), cmp.Compare(a.Side, b.Side), a.Line-b.Line, a.Column-b.Column)
+	})
 	return slices.Compact(c.faults)
 }
 
