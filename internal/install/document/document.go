@@ -3,10 +3,8 @@
 package document
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"strings"
 )
 
@@ -21,6 +19,13 @@ type Document interface {
 	Set(keys []string, value json.RawMessage) error
 	// Delete accepts a value that is not there.
 	Delete(keys []string) error
+	// IsEmpty reports whether an object or list is there and holds nothing, not
+	// even a comment. With no keys it asks that of the whole text.
+	IsEmpty(keys []string) bool
+	// Source is a value as it is written, with its comments, for Restore.
+	Source(keys []string) string
+	// Restore is Set for the Source of the same keys, in a text of the same format.
+	Restore(keys []string, source string) error
 	// Line is where the value is, or else the nearest object above it.
 	Line(keys []string) int
 	Text() string
@@ -32,31 +37,6 @@ func Parse(name, text string) (Document, error) {
 		return parseTOML(text)
 	}
 	return ParseJSON(text)
-}
-
-// Equal reports whether two JSON values mean the same. Nil equals only nil.
-func Equal(a, b json.RawMessage) bool {
-	if a == nil || b == nil {
-		return a == nil && b == nil
-	}
-	return reflect.DeepEqual(decode(a), decode(b))
-}
-
-// Marshal is json.Marshal without the escapes that are meant for HTML.
-func Marshal(value any) (json.RawMessage, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes()), err
-}
-
-// decode takes valid JSON, and keeps large numbers exact.
-func decode(value json.RawMessage) (decoded any) {
-	decoder := json.NewDecoder(bytes.NewReader(value))
-	decoder.UseNumber()
-	_ = decoder.Decode(&decoded)
-	return decoded
 }
 
 // checkDepth comes before the parsers, which recurse without a limit.

@@ -131,6 +131,34 @@ func (d *JSON) Line(keys []string) int {
 	return lineNumber(d.text, at.value.StartOffset)
 }
 
+// IsEmpty implements Document.
+func (d *JSON) IsEmpty(keys []string) bool {
+	if len(keys) == 0 {
+		return strings.Trim(d.text, "{} \t\r\n") == ""
+	}
+	source := d.Source(keys)
+	return source != "" && strings.Contains("{[", source[:1]) && trimEnd(source[1:len(source)-1]) == ""
+}
+
+// Source implements Document.
+func (d *JSON) Source(keys []string) string {
+	at, err := d.find(keys)
+	if err != nil || len(at.missing) > 0 {
+		return ""
+	}
+	return d.text[at.value.StartOffset:at.value.EndOffset]
+}
+
+// Restore implements Document.
+func (d *JSON) Restore(keys []string, source string) error {
+	edited := *d
+	if err := edited.Set(keys, json.RawMessage("null")); err != nil {
+		return err
+	}
+	at, _ := edited.find(keys)
+	return d.load(edited.text[:at.value.StartOffset] + source + edited.text[at.value.EndOffset:])
+}
+
 // Set implements Document.
 func (d *JSON) Set(keys []string, value json.RawMessage) error {
 	at, err := d.find(keys)

@@ -19,10 +19,10 @@ func (d *tomlDocument) without(statements []statement) string {
 				before = before[:above]
 			}
 		}
-		if after == "" && !strings.HasSuffix(d.text, "\n") {
-			before = strings.TrimSuffix(strings.TrimSuffix(before, "\n"), "\r")
-		}
 		text = before + after
+	}
+	if !strings.HasSuffix(d.text, "\n") {
+		text = strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r")
 	}
 	return text
 }

@@ -1,0 +1,107 @@
+// Package install puts the gates into agents' settings and takes them out again.
+// It changes all of an agent's files or none.
+package install
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"syscall"
+
+	"github.com/prompt-gate/prompt-gate/internal/agents"
+)
+
+// attempts is how often to start again when an agent writes in the meantime.
+const attempts = 4
+
+// Target is one agent's settings, the user's or one project's.
+type Target struct {
+	Machine
+	Agent agents.Agent
+	// Project is an absolute path, or empty for the user's settings.
+	Project string
+}
+
+// Action is what to do to a Target.
+type Action int
+
+// The actions.
+const (
+	// AddGate installs the prompt gate, or brings it up to date.
+	AddGate Action = iota
+	// RemoveAll removes both gates.
+	RemoveAll
+)
+
+// Result is what an action did or, in a dry run, would do.
+type Result struct {
+	Files []FileChange
+	// Notes are sentences for the person.
+	Notes []string
+}
+
+func (t Target) scope() agents.Scope {
+	if t.Project != "" {
+		return agents.Project
+	}
+	return agents.User
+}
+
+// Plan lists what the prompt gate needs in the agent's files.
+func (t Target) Plan() []agents.Change {
+	return t.Agent.Plan(t.scope(), t.Home, t.Project, t.Binary, t.Getenv)
+}
+
+// Folder holds the agent's settings for the user.
+func (t Target) Folder() string { return t.Agent.Folders(t.Home, t.Getenv)[0] }
+
+// place tells this target from the same agent's others.
+func (t Target) place() string { return t.Agent.Name + " " + cmp.Or(t.Project, t.Folder()) }
+
+// Run does the action. After an error, the files are as they were.
+func (t Target) Run(action Action, dryRun bool) (Result, error) {
+	// Locking a folder leaves no file behind. Where that fails, commit still
+	// notices another writer.
+	if home, err := os.Open(t.Home); err == nil {
+		defer home.Close()
+		_ = syscall.Flock(int(home.Fd()), syscall.LOCK_EX)
+	}
+	for attempt := 1; ; attempt++ {
+		e, err := t.prepare(action)
+		if err == nil && !dryRun {
+			err = e.save()
+		}
+		if err == nil {
+			return e.result(), nil
+		}
+		if !errors.Is(err, errChanged) || attempt == attempts {
+			return Result{}, err
+		}
+	}
+}
+
+func (t Target) prepare(action Action) (*edit, error) {
+	e, err := newEdit(t)
+	if err != nil {
+		return nil, err
+	}
+	switch action {
+	case AddGate:
+		err = e.addGate()
+	case RemoveAll:
+		err = e.removeGate()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return e, e.finish()
+}
+
+// CommandLine is what a person types for the action, in the project if there is one.
+func (t Target) CommandLine(action Action) string {
+	line := product + map[Action]string{AddGate: " install ", RemoveAll: " uninstall "}[action] + t.Agent.Name
+	if t.Project != "" {
+		line += " --project"
+	}
+	return line
+}

@@ -1,0 +1,118 @@
+// Package installcli is what `prompt-gate install` and `uninstall` ask and say.
+package installcli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/prompt-gate/prompt-gate/internal/agents"
+	"github.com/prompt-gate/prompt-gate/internal/install"
+	"github.com/prompt-gate/prompt-gate/internal/printable"
+	"github.com/prompt-gate/prompt-gate/internal/redact"
+)
+
+// Command is one run of install or uninstall.
+type Command struct {
+	Machine install.Machine
+	Action  install.Action
+	// Project is empty for the user's settings.
+	Project string
+	DryRun  bool
+	// ModelProblem, if not nil, is why no rewrite would work now.
+	ModelProblem error
+	// Answers is nil when there is no person to ask.
+	Answers io.Reader
+	Out     io.Writer
+}
+
+func (c Command) say(format string, args ...any) {
+	fmt.Fprintln(c.Out, printable.Text(fmt.Sprintf(format, args...)))
+}
+
+func (c Command) target(agent agents.Agent) install.Target {
+	return install.Target{Machine: c.Machine, Agent: agent, Project: c.Project}
+}
+
+// Run acts on each agent. One that fails does not stop the others.
+func (c Command) Run(chosen []agents.Agent) error {
+	var failures []error
+	for _, agent := range chosen {
+		result, err := c.target(agent).Run(c.Action, c.DryRun)
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%w\nNo file of %s was changed", err, agent.DisplayName))
+			continue
+		}
+		c.report(agent, result)
+	}
+	if c.Action == install.AddGate && len(failures) < len(chosen) {
+		if c.ModelProblem != nil {
+			c.say("Warning: no prompt can be rewritten yet: %v", c.ModelProblem)
+		}
+		if !c.DryRun {
+			c.say("`prompt-gate doctor` checks that the gate works.")
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (c Command) report(agent agents.Agent, result install.Result) {
+	c.say("%s: %s", agent.DisplayName, c.headline(len(result.Files) > 0))
+	for _, file := range result.Files {
+		if c.DryRun {
+			c.showDiff(file.Diff())
+		} else {
+			c.say("  %sd %s", file.Verb, c.Machine.Short(file.Path))
+		}
+	}
+	notes := result.Notes
+	if c.Action == install.AddGate {
+		notes = append(notes, c.gateNotes(agent)...)
+	}
+	for _, note := range notes {
+		c.say("- %s", note)
+	}
+}
+
+// showDiff hides keys, since the output may end up in an agent's transcript.
+func (c Command) showDiff(diff string) {
+	for line := range strings.Lines(diff) {
+		parts := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
+		for i, part := range parts {
+			parts[i] = redact.Text(part)
+		}
+		c.say("%s", strings.Join(parts, "\t"))
+	}
+}
+
+func (c Command) headline(changed bool) string {
+	where := "for you"
+	if c.Project != "" {
+		where = "for " + c.Machine.Short(c.Project)
+	}
+	switch {
+	case changed && c.DryRun:
+		return "a dry run, so nothing is written."
+	case changed && c.removes():
+		return "removed " + where + ". Restart the agent."
+	case changed:
+		return "installed " + where + "."
+	case c.removes():
+		return "nothing is installed " + where + "."
+	}
+	return "nothing to change " + where + "."
+}
+
+func (c Command) gateNotes(agent agents.Agent) []string {
+	notes := append([]string{install.Strength(agent)}, agent.NextSteps...)
+	if c.Project != "" {
+		notes = append(notes, "These files name a path on this machine, so keep them out of version control.")
+	}
+	if c.Machine.Program(agent) == "" && agent.Run {
+		notes = append(notes, fmt.Sprintf("`%s` is not on PATH, so check that the agent is installed.", agent.Programs[0]))
+	}
+	return notes
+}
+
+func (c Command) removes() bool { return c.Action == install.RemoveAll }
