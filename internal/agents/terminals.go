@@ -58,7 +58,9 @@ func codex() Agent {
 				{Kind: SetTOML, Path: config(s), Key: []string{"mcp_servers", product}, Content: []byte(table)},
 				s.appendHook(s.path("hooks.json", ".codex/hooks.json"), "UserPromptSubmit", group(hookEntry{
 					Type: "mcp_tool", Server: product, Tool: hookTool,
-					Input:   map[string]string{"prompt": "${prompt}"},
+					Input: map[string]string{
+						"prompt": "${prompt}", "session_id": "${session_id}", "cwd": "${cwd}", "transcript_path": "${transcript_path}",
+					},
 					Timeout: HookTimeout.Seconds(), OnFailure: "block",
 				})),
 			}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prompt-gate/prompt-gate/internal/agents"
+	"github.com/prompt-gate/prompt-gate/internal/agents/hook"
+	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/promptgate"
+	"github.com/prompt-gate/prompt-gate/internal/terminal"
+)
+
+func newHookCommand(a *app) *cobra.Command {
+	h := hook.Hook{Settings: func() (config.Settings, error) { return a.settings(nil) }}
+	var review, collect string
+	cmd := &cobra.Command{
+		Use:   "hook AGENT",
+		Short: "Gate one prompt for an agent; `install` makes the agent call this",
+		Long: `Read a submitted prompt on standard input, in the agent's hook format, and print
+the agent's reply. Whatever goes wrong, the reply blocks the prompt and says why.
+
+AGENT is one of: ` + strings.Join(agents.Names(), ", ") + ".",
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: agents.Names(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			agent, known := agents.Find(args[0])
+			if !known {
+				return usageError(fmt.Errorf("there is no agent named %q: choose from %s", args[0], strings.Join(agents.Names(), ", ")))
+			}
+			h.Agent = agent.Name
+			switch {
+			case review != "":
+				return h.Review(cmd.Context(), review, a.reviewInAgentTerminal)
+			case collect != "":
+				return printHookAnswer(cmd, h.Collect(cmd.Context(), collect))
+			}
+			return printHookAnswer(cmd, h.Run(cmd.Context(), cmd.InOrStdin()))
+		},
+	}
+	cmd.Flags().BoolVar(&h.Plugin, "plugin", false, "answer our plugin in the agent")
+	cmd.Flags().StringVar(&review, "review", "", "run this review on the terminal")
+	cmd.Flags().StringVar(&collect, "collect", "", "print this review's answer")
+	for _, name := range []string{"plugin", "review", "collect"} {
+		cobra.CheckErr(cmd.Flags().MarkHidden(name))
+	}
+	return cmd
+}
+
+func printHookAnswer(cmd *cobra.Command, answer hook.Answer) error {
+	fmt.Fprint(cmd.ErrOrStderr(), answer.Stderr)
+	if _, err := fmt.Fprint(cmd.OutOrStdout(), answer.Stdout); err != nil || answer.Status == 0 {
+		return err
+	}
+	return &exitError{status: answer.Status}
+}
+
+func (a *app) reviewInAgentTerminal(ctx context.Context, s config.Settings, in promptgate.Input) (promptgate.Outcome, error) {
+	rewriter, err := a.rewriter(s)
+	if err != nil {
+		return promptgate.Outcome{}, err
+	}
+	gate := promptgate.New(rewriter, s.Level)
+	defer gate.Close()
+	tty, err := terminal.Open()
+	if err != nil {
+		return promptgate.Outcome{}, err
+	}
+	defer tty.File.Close()
+	return tty.Review(ctx, gate, in)
+}

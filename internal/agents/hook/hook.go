@@ -1,0 +1,106 @@
+// Package hook speaks each agent's hook format. The rules are hookgate's.
+package hook
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"github.com/prompt-gate/prompt-gate/engine"
+	"github.com/prompt-gate/prompt-gate/internal/agents"
+	"github.com/prompt-gate/prompt-gate/internal/agents/transcript"
+	"github.com/prompt-gate/prompt-gate/internal/approvals"
+	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/hookgate"
+)
+
+// errCrashed leaves out the panic's value, which may quote the prompt.
+var errCrashed = errors.New("the hook crashed, which is a bug")
+
+// Hook answers one call from an agent. Whatever goes wrong, the answer blocks.
+type Hook struct {
+	// Agent is a name from the catalogue.
+	Agent string
+	// Plugin says that the caller is our plugin in the agent, not the agent itself.
+	Plugin bool
+	// Settings is called in the agent's working directory.
+	Settings func() (config.Settings, error)
+}
+
+// Answer is what the process must print, and its exit status.
+type Answer struct {
+	Stdout, Stderr string
+	Status         int
+}
+
+func answerWith(r reply) Answer {
+	if r == nil {
+		return Answer{}
+	}
+	encoded, _ := json.Marshal(r) // it holds only strings and booleans
+	return Answer{Stdout: string(encoded) + "\n"}
+}
+
+// Run reads the agent's input and decides. It changes the working directory.
+func (h Hook) Run(ctx context.Context, stdin io.Reader) Answer {
+	in, err := readInput(ctx, stdin)
+	return h.decide(in, err, func(gate *hookgate.Gate, _ config.Settings, d dialect, sub hookgate.Submission) Answer {
+		if !h.Plugin || !in.Terminal {
+			return d.answer(gate.Decide(ctx, sub))
+		}
+		if decision, decided := gate.Screen(sub); decided {
+			return d.answer(decision)
+		}
+		id, err := beginHandover(in)
+		if err != nil {
+			return d.answer(gate.Ask(ctx, sub))
+		}
+		return answerWith(reply{"decision": "review", "id": id})
+	})
+}
+
+// decide calls work if the input and the settings are sound.
+func (h Hook) decide(in input, inputErr error, work func(*hookgate.Gate, config.Settings, dialect, hookgate.Submission) Answer) (answer Answer) {
+	d := dialectOf(h.Agent, h.Plugin, in)
+	sub := h.submission(in, d)
+	settings := config.Settings{StateDir: config.StateDir()}
+	defer func() {
+		if recover() != nil {
+			answer = d.answer(hookgate.New(settings).Fail(sub, errCrashed))
+		}
+	}()
+	_ = os.Chdir(sub.Dir) // some agents start hooks elsewhere; without it, only the workspace is unknown
+	err := inputErr
+	if err == nil {
+		var loaded config.Settings
+		if loaded, err = h.Settings(); err == nil {
+			settings = loaded
+			return work(hookgate.New(settings), settings, d, sub)
+		}
+	}
+	// Pausing is the way out that the block names, so it must work now too.
+	if _, paused := approvals.Open(settings.StateDir).Paused(); paused {
+		return d.answer(hookgate.Decision{Action: hookgate.Pass})
+	}
+	return d.answer(hookgate.New(settings).Fail(sub, err))
+}
+
+func (h Hook) submission(in input, d dialect) hookgate.Submission {
+	sub := hookgate.Submission{
+		Prompt:      in.prompt(),
+		Agent:       h.Agent,
+		Dir:         in.dir(),
+		Session:     in.session(),
+		MachineMade: isMachineMade(h.Agent, h.Plugin, in),
+		CanReplace:  d.replace != nil,
+		Deadline:    time.Now().Add(agents.HookTimeout),
+		Detach:      d.impatient,
+	}
+	if in.Transcript != "" {
+		sub.History = func() []engine.Message { return transcript.Read(in.Transcript) }
+	}
+	return sub
+}

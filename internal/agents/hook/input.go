@@ -1,0 +1,106 @@
+package hook
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prompt-gate/prompt-gate/internal/textfile"
+)
+
+const (
+	// maxInputBytes is far above the longest prompt that can be reviewed,
+	// because a rule may pass a longer one.
+	maxInputBytes = 8 << 20
+	// inputWait ends before the shortest timeout of any agent.
+	inputWait = 20 * time.Second
+)
+
+// input holds the fields that any agent sends.
+type input struct {
+	Prompt   *string `json:"prompt"`
+	Windsurf struct {
+		Prompt *string `json:"user_prompt"`
+	} `json:"tool_info"`
+	Cline struct {
+		Prompt *string `json:"prompt"`
+	} `json:"userPromptSubmit"`
+
+	Event      string `json:"hook_event_name"`
+	EventCamel string `json:"hookEventName"`
+	Timestamp  any    `json:"timestamp"`
+	Transcript string `json:"transcript_path"`
+
+	Session      string `json:"session_id"`
+	SessionCamel string `json:"sessionId"`
+	Conversation string `json:"conversation_id"`
+	Trajectory   string `json:"trajectory_id"`
+	Task         string `json:"taskId"`
+
+	Dir        string   `json:"cwd"`
+	Roots      []string `json:"workspace_roots"`
+	RootsCamel []string `json:"workspaceRoots"`
+
+	// Submitted is what Qwen Code saw the person type, if it knows.
+	Submitted string `json:"submitted_prompt"`
+
+	// Origin, Hidden and Terminal come from our mod for Claude Code.
+	Origin   string `json:"origin"`
+	Hidden   bool   `json:"hidden"`
+	Terminal bool   `json:"terminal"`
+}
+
+// readInput gives up when ctx ends, even if stdin stays open.
+func readInput(ctx context.Context, stdin io.Reader) (input, error) {
+	var text string
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = textfile.Decode(stdin, maxInputBytes)
+		read <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return input{}, errors.New("the hook was interrupted")
+	case <-time.After(inputWait):
+		return input{}, errors.New("the agent did not finish the hook's input; run `prompt-gate doctor`")
+	case err := <-read:
+		if err != nil {
+			return input{}, fmt.Errorf("the hook's input must be text of up to %d MiB: %w", maxInputBytes>>20, err)
+		}
+	}
+	return parseInput(text)
+}
+
+func parseInput(text string) (in input, err error) {
+	var fault string
+	switch err := json.Unmarshal([]byte(text), &in); {
+	case strings.TrimSpace(text) == "":
+		fault = "is empty"
+	case err != nil:
+		fault = fmt.Sprintf("is not the JSON that an agent sends (%v)", err)
+	case cmp.Or(in.Prompt, in.Windsurf.Prompt, in.Cline.Prompt) == nil:
+		fault = "has no prompt"
+	default:
+		return in, nil
+	}
+	return in, fmt.Errorf("the hook's input %s; run `prompt-gate doctor`", fault)
+}
+
+func (in input) prompt() string {
+	return *cmp.Or(in.Prompt, in.Windsurf.Prompt, in.Cline.Prompt, new(string))
+}
+
+func (in input) session() string {
+	return cmp.Or(in.Session, in.SessionCamel, in.Conversation, in.Trajectory, in.Task)
+}
+
+func (in input) dir() string {
+	return cmp.Or(slices.Concat([]string{in.Dir}, in.Roots, in.RootsCamel)...)
+}
