@@ -2,18 +2,21 @@ package main
 
 import (
 	"errors"
+	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/prompt-gate/prompt-gate/internal/approvals"
 	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/hookgate"
 	"github.com/prompt-gate/prompt-gate/internal/mcplisten"
 	"github.com/prompt-gate/prompt-gate/internal/mcpserver"
 	"github.com/prompt-gate/prompt-gate/internal/promptgate"
 )
 
 func newServeCommand(a *app) *cobra.Command {
-	var transport, host, port string
+	var transport, host, port, hookAgent string
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Offer the prompt gate to an MCP client",
@@ -32,6 +35,9 @@ MCP mode is advisory: the agent that calls the tools has already read the prompt
 			if s.Transport != config.HTTP && (host != "" || port != "") {
 				return usageError(errors.New("--host and --port are for HTTP: add --transport http"))
 			}
+			if s.Transport == config.HTTP && hookAgent != "" {
+				return usageError(errors.New("--hook is for an agent that starts the server itself: add --transport stdio"))
+			}
 			rewriter, err := a.rewriter(s)
 			if err != nil {
 				return err
@@ -39,7 +45,7 @@ MCP mode is advisory: the agent that calls the tools has already read the prompt
 			gate := promptgate.New(rewriter, s.Level)
 			defer gate.Close()
 			logger := a.logger(s)
-			server := mcpserver.New(gate, mcpserver.Options{Version: versionName(), TextFallback: s.EchoFallback, Logger: logger})
+			server := mcpserver.New(gate, serverOptions(s, hookAgent, logger))
 
 			if s.Transport != config.HTTP {
 				logger.Info("serving MCP on standard input and output")
@@ -59,5 +65,19 @@ MCP mode is advisory: the agent that calls the tools has already read the prompt
 	cmd.Flags().StringVar(&transport, "transport", "", "stdio or http (PROMPT_GATE_TRANSPORT; default stdio)")
 	cmd.Flags().StringVar(&host, "host", "", "the `address` to listen on; any but loopback needs PROMPT_GATE_HTTP_TOKEN (PROMPT_GATE_HTTP_HOST; default 127.0.0.1)")
 	cmd.Flags().StringVar(&port, "port", "", "the port `number` (PROMPT_GATE_HTTP_PORT; default 3000)")
+	cmd.Flags().StringVar(&hookAgent, "hook", "", "also be the pre-prompt hook of this `agent`, through the tool gate_hook")
 	return cmd
+}
+
+func serverOptions(s config.Settings, hookAgent string, logger *slog.Logger) mcpserver.Options {
+	opts := mcpserver.Options{Version: versionName(), TextFallback: s.EchoFallback, Logger: logger}
+	// A port may serve other people, whom this user's hooks and approvals do not concern.
+	if s.Transport == config.HTTP {
+		return opts
+	}
+	opts.Approvals = approvals.Open(s.StateDir)
+	if hookAgent != "" {
+		opts.Hook = &mcpserver.Hook{Agent: hookAgent, Gate: hookgate.New(s)}
+	}
+	return opts
 }

@@ -2,6 +2,8 @@ package approvals
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -76,8 +78,8 @@ func (s *Store) Draft(id DraftID) (Draft, bool) {
 	return load[Draft](s.draftPath(id))
 }
 
-// Drafts returns all that are kept, newest first.
-func (s *Store) Drafts() []Draft {
+// Last returns the newest draft or, for a count over 1, an earlier one.
+func (s *Store) Last(count int) (Draft, error) {
 	var drafts []Draft
 	for _, file := range s.sweep() {
 		if d, ok := load[Draft](s.path(draftsDir, file.Name())); ok && strings.HasSuffix(file.Name(), ".json") {
@@ -85,7 +87,13 @@ func (s *Store) Drafts() []Draft {
 		}
 	}
 	slices.SortStableFunc(drafts, func(a, b Draft) int { return b.Saved.Compare(a.Saved) })
-	return drafts
+	switch {
+	case len(drafts) == 0:
+		return Draft{}, errors.New("no hook has stopped a prompt in the last hour")
+	case count < 1 || count > len(drafts):
+		return Draft{}, fmt.Errorf("there is no draft %d: the oldest that is kept is %d", count, len(drafts))
+	}
+	return drafts[count-1], nil
 }
 
 // sweep deletes what has expired, half-written files included, and returns the

@@ -20,7 +20,9 @@ const (
 func configFile() string { return filepath.Join(xdg.ConfigHome, appName, "config.toml") }
 func modelsDir() string  { return filepath.Join(xdg.DataHome, appName, "models") }
 func cacheDir() string   { return filepath.Join(xdg.CacheHome, appName) }
-func stateDir() string   { return filepath.Join(xdg.StateHome, appName) }
+
+// StateDir is Settings.StateDir, for commands that must work when a setting is bad.
+func StateDir() string { return filepath.Join(xdg.StateHome, appName) }
 
 // path makes v absolute. No shell expands "~" in a client's configuration, and
 // a relative path in a file must not change meaning with the working directory.

@@ -17,7 +17,7 @@ type draft struct {
 
 // resolve parses every value, so that one run reports all the bad ones.
 func (l *loader) resolve(values layer, w *warnings) (Settings, error) {
-	d := draft{Settings: Settings{Workspace: l.workDir, ModelsDir: modelsDir(), CacheDir: cacheDir(), StateDir: stateDir()}}
+	d := draft{Settings: Settings{Workspace: l.workDir, ModelsDir: modelsDir(), CacheDir: cacheDir(), StateDir: StateDir()}}
 	var faults []error
 	for _, s := range table(&d) {
 		v := values[s.key]

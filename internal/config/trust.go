@@ -22,7 +22,7 @@ type trustRecord struct {
 }
 
 func trustRecordPath(envPath string) string {
-	return filepath.Join(stateDir(), "trust", fmt.Sprintf("%x.json", sha256.Sum256([]byte(envPath))))
+	return filepath.Join(StateDir(), "trust", fmt.Sprintf("%x.json", sha256.Sum256([]byte(envPath))))
 }
 
 func isTrusted(file envFile, w *warnings) bool {

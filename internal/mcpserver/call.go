@@ -48,16 +48,21 @@ type capabilities struct {
 	Enforceable           bool   `json:"mandatory_gating_enforceable"`
 }
 
-// capabilities never reports an enforceable gate: that takes a hook, and this
-// server is only ever called by the agent.
-func (c *call) capabilities(transport string) capabilities {
+// capabilities reports an enforceable gate only behind a hook: the tools
+// themselves are called by the agent.
+func (c *call) capabilities(transport string, gated bool) capabilities {
+	mode := "standard"
+	if gated {
+		mode = "hook"
+	}
 	declared := c.req.ClientCapabilities()
 	forms := showsForms(declared)
 	return capabilities{
 		Elicitation:           forms,
 		StructuredElicitation: forms && declared.Elicitation.Form != nil,
 		Transport:             transport,
-		IntegrationMode:       "standard",
+		IntegrationMode:       mode,
+		Enforceable:           gated,
 	}
 }
 

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -23,21 +24,34 @@ const (
 // reviewByRequests asks the person from within the call, as the older protocols
 // do. The SDK could emulate round trips there, but stops after ten.
 func (s *Server) reviewByRequests(ctx context.Context, c *call, in promptgate.Input) (*mcp.CallToolResult, error) {
-	review, err := s.start(ctx, c, in)
+	outcome, err := s.askByRequests(ctx, c, in, nil)
 	if err != nil {
 		return nil, err
 	}
+	return s.witnessedReply(outcome)
+}
+
+// askByRequests returns errNoDialogs if unseen, which may be nil, says so of the first dialog.
+func (s *Server) askByRequests(ctx context.Context, c *call, in promptgate.Input, unseen func(*mcp.ElicitResult, error, time.Duration) bool) (promptgate.Outcome, error) {
+	review, err := s.start(ctx, c, in)
+	if err != nil {
+		return promptgate.Outcome{}, err
+	}
 	p, notice := pending{review: review}, ""
-	for !p.review.Done() {
+	for ; !p.review.Done(); unseen = nil {
+		began := time.Now()
 		response, err := c.elicit(ctx, form(p.review.Question(), notice))
+		if unseen != nil && unseen(response, err, time.Since(began)) {
+			return promptgate.Outcome{}, errNoDialogs
+		}
 		if err != nil {
-			return nil, unanswered(p.review, err)
+			return promptgate.Outcome{}, unanswered(p.review, err)
 		}
 		if p, notice, err = s.applyResponse(ctx, c, p, response); err != nil {
-			return nil, err
+			return promptgate.Outcome{}, err
 		}
 	}
-	return outcomeReply(p.review.Outcome())
+	return p.review.Outcome(), nil
 }
 
 // elicit treats a dialog that stays open for too long as dismissed.
@@ -66,7 +80,7 @@ func (s *Server) reviewByRoundTrips(ctx context.Context, c *call, in promptgate.
 		return nil, err
 	}
 	if p.review.Done() {
-		return outcomeReply(p.review.Outcome())
+		return s.witnessedReply(p.review.Outcome())
 	}
 	if p.asked++; p.asked >= safeRoundTrips {
 		notice += "This client may allow no further dialog in this review: choose a version now to keep it.\n"

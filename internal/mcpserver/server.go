@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/prompt-gate/prompt-gate/internal/approvals"
 	"github.com/prompt-gate/prompt-gate/internal/promptgate"
 )
 
@@ -26,6 +27,13 @@ type Options struct {
 	Version string
 	// TextFallback lets an agent relay the menus when its client has no dialogs.
 	TextFallback bool
+	// Approvals, if set, is shared with the hooks of the person who runs the
+	// server. Leave it nil when the clients may be other people's.
+	Approvals *approvals.Store
+	// Gated, if set, reports whether a working hook stands before the client of that name.
+	Gated func(ctx context.Context, clientName string) bool
+	// Hook, if set, adds the tool gate_hook. It is for ServeStdio.
+	Hook *Hook
 	// Logger never receives a person's or a model's text. Nil discards.
 	Logger *slog.Logger
 }
@@ -48,35 +56,43 @@ func New(gate *promptgate.Gate, opts Options) *Server {
 // protocolServer returns an SDK server whose calls all end when serving does.
 // The SDK gets no logger, since its messages may quote what a client sent.
 func (s *Server) protocolServer(serving context.Context, transport string) *mcp.Server {
-	server := mcp.NewServer(
-		&mcp.Implementation{Name: "prompt-gate", Title: "Prompt Gate", Version: s.opts.Version},
-		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}},
-	)
+	opts := &mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}}
+	if s.opts.Hook != nil {
+		opts.SupportedProtocolVersions = hookProtocols()
+	}
+	server := mcp.NewServer(&mcp.Implementation{Name: "prompt-gate", Title: "Prompt Gate", Version: s.opts.Version}, opts)
+	if s.opts.Hook != nil {
+		server.AddTool(hookTool(), s.hookHandler(serving))
+	}
 	server.AddTool(rewriteTool(), s.handler(serving, s.rewritePrompt))
 	server.AddTool(reviewTool(), s.handler(serving, s.reviewPrompt))
-	server.AddTool(capabilitiesTool(), s.handler(serving, func(_ context.Context, c *call) (*mcp.CallToolResult, error) {
-		return reply(c.capabilities(transport))
+	server.AddTool(capabilitiesTool(), s.handler(serving, func(ctx context.Context, c *call) (*mcp.CallToolResult, error) {
+		return reply(c.capabilities(transport, s.isGated(ctx, c)))
 	}))
 	return server
 }
 
-// handler turns every error of a tool into the contract's error result.
-func (s *Server) handler(serving context.Context, tool func(context.Context, *call) (*mcp.CallToolResult, error)) mcp.ToolHandler {
-	run := func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		select {
-		case s.calls <- struct{}{}:
-			defer func() { <-s.calls }()
-		default:
-			return nil, &promptgate.Error{Kind: promptgate.Unavailable, Message: "too many calls are open: finish or cancel some, then try again"}
-		}
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(serving, cancel)()
-		return tool(ctx, &call{req: req})
+type toolFunc func(context.Context, *call) (*mcp.CallToolResult, error)
+
+// admit runs a tool if there is room for another call.
+func (s *Server) admit(ctx, serving context.Context, req *mcp.CallToolRequest, tool toolFunc) (*mcp.CallToolResult, error) {
+	select {
+	case s.calls <- struct{}{}:
+		defer func() { <-s.calls }()
+	default:
+		return nil, &promptgate.Error{Kind: promptgate.Unavailable, Message: "too many calls are open: finish or cancel some, then try again"}
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(serving, cancel)()
+	return tool(ctx, &call{req: req})
+}
+
+// handler turns every error of a tool into the contract's error result.
+func (s *Server) handler(serving context.Context, tool toolFunc) mcp.ToolHandler {
 	return func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		began := time.Now()
-		result, err := run(ctx, req)
+		result, err := s.admit(ctx, serving, req, tool)
 		if err != nil {
 			// Only the kind is logged: a provider's message may quote the prompt.
 			failure := promptgate.AsError(err)
@@ -86,6 +102,20 @@ func (s *Server) handler(serving context.Context, tool func(context.Context, *ca
 		s.opts.Logger.Debug("tool call answered", "tool", req.Params.Name, "took", time.Since(began))
 		return result, nil
 	}
+}
+
+// isGated lets a client's name say only whose hook to examine.
+func (s *Server) isGated(ctx context.Context, c *call) bool {
+	client := c.req.ClientInfo()
+	if s.opts.Gated == nil || client == nil {
+		return false
+	}
+	if s.opts.Approvals != nil {
+		if _, paused := s.opts.Approvals.Paused(); paused {
+			return false
+		}
+	}
+	return s.opts.Gated(ctx, client.Name)
 }
 
 func (s *Server) rewritePrompt(ctx context.Context, c *call) (*mcp.CallToolResult, error) {
@@ -107,6 +137,8 @@ func (s *Server) reviewPrompt(ctx context.Context, c *call) (*mcp.CallToolResult
 		return nil, err
 	}
 	switch hasDialogs := showsForms(c.req.ClientCapabilities()); {
+	case s.approvedAlready(c, args):
+		return outcomeReply(promptgate.Outcome{Choice: promptgate.Original, Prompt: args.Prompt, Original: args.Prompt})
 	case hasDialogs && c.usesRoundTrips():
 		return s.reviewByRoundTrips(ctx, c, args.input())
 	case hasDialogs:

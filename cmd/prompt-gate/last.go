@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prompt-gate/prompt-gate/internal/approvals"
+	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/hookgate"
+	"github.com/prompt-gate/prompt-gate/internal/terminal"
+)
+
+func newLastCommand(a *app) *cobra.Command {
+	var asTyped bool
+	var reviewID, expireIn string
+	cmd := &cobra.Command{
+		Use:   "last [N]",
+		Short: "Print the prompt that a hook last stopped",
+		Long: `Print the prompt that a hook last stopped or, if you approved a version of it,
+that version. N counts back: 2 is the one before. A draft is kept for an hour.`,
+		Example: `  prompt-gate last
+  prompt-gate last --draft 2`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case expireIn != "":
+				hookgate.RunJanitor(cmd.Context(), expireIn)
+				return nil
+			case reviewID != "":
+				s, err := a.settings(nil)
+				if err != nil {
+					return err
+				}
+				return hookgate.New(s).ReviewDraft(cmd.Context(), approvals.DraftID(reviewID))
+			}
+			return printLast(cmd, args, asTyped)
+		},
+	}
+	cmd.Flags().BoolVar(&asTyped, "draft", false, "print what you typed, even if you approved another version")
+	cmd.Flags().StringVar(&reviewID, hookgate.ReviewFlag, "", "")
+	cmd.Flags().StringVar(&expireIn, hookgate.JanitorFlag, "", "")
+	cmd.Flags().Lookup(hookgate.ReviewFlag).Hidden = true
+	cmd.Flags().Lookup(hookgate.JanitorFlag).Hidden = true
+	return cmd
+}
+
+// printLast loads no settings, since a bad one may be why the prompt was blocked.
+func printLast(cmd *cobra.Command, args []string, asTyped bool) (err error) {
+	back := 1
+	if len(args) > 0 {
+		if back, err = strconv.Atoi(args[0]); err != nil || back < 1 {
+			return usageError(fmt.Errorf("%.40q is not a count: give 1 for the last draft, 2 for the one before", args[0]))
+		}
+	}
+	draft, err := approvals.Open(config.StateDir()).Last(back)
+	if err != nil {
+		return err
+	}
+	if asTyped || draft.Approved == "" {
+		return terminal.WriteApproved(cmd.OutOrStdout(), draft.Prompt)
+	}
+	cmd.PrintErrln("This is the text that you approved; --draft prints what you typed.")
+	return terminal.WriteApproved(cmd.OutOrStdout(), draft.Approved)
+}
