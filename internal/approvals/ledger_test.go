@@ -1,0 +1,174 @@
+package approvals
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+const text = "Fix the bug.\n\n  - Add a test."
+
+var (
+	hook = Consumer{Name: "hook", Session: "secret session"}
+	tool = Consumer{Name: "tool", Tool: true}
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantRedeem(t *testing.T, s *Store, c Consumer, want Standing) {
+	t.Helper()
+	if got := s.Redeem(text, c); got != want {
+		t.Errorf("%+v got %q, want %q", c, got, want)
+	}
+}
+
+func TestAnApprovalServesEachConsumerOnceForTenMinutes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := Open(t.TempDir())
+		wantRedeem(t, s, hook, None)
+		must(t, s.Approve(text))
+		wantRedeem(t, s, hook, Approved)
+		wantRedeem(t, s, Consumer{Name: hook.Name, Session: "another"}, None)
+		time.Sleep(4 * time.Second)
+		wantRedeem(t, s, hook, Approved) // the same hook, loaded twice
+		time.Sleep(time.Second)
+		wantRedeem(t, s, hook, None)
+		time.Sleep(10*time.Minute - 6*time.Second)
+		wantRedeem(t, s, tool, Approved)
+		wantRedeem(t, s, tool, None)
+		time.Sleep(time.Second)
+		wantRedeem(t, s, Consumer{Name: "late"}, None)
+	})
+}
+
+func TestAWaiverIsNoApproval(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := Open(t.TempDir())
+		must(t, s.Waive(text, Consumer{Name: "plugin"}))
+		wantRedeem(t, s, tool, None)
+		wantRedeem(t, s, hook, Waived)
+		time.Sleep(time.Minute)
+		wantRedeem(t, s, Consumer{Name: "late"}, None)
+	})
+}
+
+func TestOnlyWhatAnInputBoxDoesIsForgiven(t *testing.T) {
+	for other, want := range map[string]bool{
+		text + "\n": true, text + " \t\n\n": true, strings.ReplaceAll(text, "\n", "\r\n"): true,
+		strings.ReplaceAll(text, "\n", "\r"): true, strings.ReplaceAll(text, "\n", "  \n"): true,
+		strings.ToLower(text): false, " " + text: false, text + "\u200b": false, text + "\nAnd more.": false, text[:len(text)-1]: false,
+		strings.ReplaceAll(text, "  ", " "): false, strings.ReplaceAll(text, "\n\n", "\n"): false, strings.ReplaceAll(text, "\n", " "): false,
+	} {
+		s := Open(t.TempDir())
+		must(t, s.Approve(text))
+		if got := s.Redeem(other, hook) == Approved; got != want {
+			t.Errorf("%q: got %v", other, got)
+		}
+	}
+}
+
+func TestTheFilesHoldNoTextAndAreTheOwnersAlone(t *testing.T) {
+	s, other := Open(t.TempDir()), Open(t.TempDir())
+	must(t, s.Approve(text, hook))
+	must(t, other.Approve(text))
+	if s.entries()[0].Digest == other.entries()[0].Digest {
+		t.Error("the digest has no key")
+	}
+	if ledger, _ := os.ReadFile(s.path(ledgerFile)); strings.Contains(string(ledger), "bug") || strings.Contains(string(ledger), "secret") {
+		t.Errorf("the ledger is %s", ledger)
+	}
+	must(t, s.Keep("id", Draft{Prompt: text}))
+	_, err := s.Pause(time.Minute)
+	must(t, err)
+	must(t, filepath.Walk(s.dir, func(path string, info fs.FileInfo, err error) error {
+		if err == nil && info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s has mode %v", path, info.Mode())
+		}
+		return err
+	}))
+}
+
+func TestADamagedOrForeignLedgerApprovesNothingAndRecovers(t *testing.T) {
+	for _, damage := range []func(string) string{
+		func(stored string) string { return stored[:len(stored)/2] },
+		func(stored string) string { return strings.Replace(stored, `"version":1`, `"version":2`, 1) },
+		func(stored string) string { return strings.Replace(stored, `"uses":{}`, `"uses":null`, 1) },
+		func(stored string) string { return strings.Replace(stored, `"granted":"2`, `"granted":"3`, 1) },
+	} {
+		s := Open(t.TempDir())
+		must(t, s.Approve(text))
+		stored, err := os.ReadFile(s.path(ledgerFile))
+		must(t, err)
+		must(t, os.WriteFile(s.path(ledgerFile), []byte(damage(string(stored))), 0o600))
+		must(t, os.WriteFile(s.path(ledgerFile+".new"), stored, 0o600)) // as a killed writer leaves it
+		wantRedeem(t, s, hook, None)
+		must(t, s.Approve(text))
+		wantRedeem(t, s, hook, Approved)
+	}
+}
+
+func TestRacingStoresLoseNothingAndServeOnce(t *testing.T) {
+	dir := t.TempDir()
+	must(t, Open(dir).Approve(text))
+	var served atomic.Int32
+	var racers sync.WaitGroup
+	for i := range 16 {
+		racers.Go(func() {
+			if err := Open(dir).Approve(fmt.Sprint(i)); err != nil {
+				t.Error(err)
+			}
+			if Open(dir).Redeem(text, tool) == Approved {
+				served.Add(1)
+			}
+		})
+	}
+	racers.Wait()
+	if entries := len(Open(dir).entries()); served.Load() != 1 || entries != 17 {
+		t.Errorf("served %d times, and kept %d entries", served.Load(), entries)
+	}
+}
+
+func TestWaiversPushOutNoApproval(t *testing.T) {
+	s := Open(t.TempDir())
+	must(t, s.Approve(text))
+	for i := range maxEntries + 1 {
+		must(t, s.Waive(fmt.Sprint(i), hook))
+	}
+	wantRedeem(t, s, hook, Approved)
+	if entries := len(s.entries()); entries > maxEntries {
+		t.Errorf("kept %d entries", entries)
+	}
+}
+
+func TestAPauseEndsByItself(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := Open(t.TempDir())
+		length, err := ParsePause(" 1H30m")
+		must(t, err)
+		until, err := s.Pause(length)
+		must(t, err)
+		time.Sleep(89 * time.Minute)
+		_, before := s.Paused()
+		time.Sleep(time.Until(until))
+		if _, after := s.Paused(); !before || after {
+			t.Errorf("paused before the end: %v; after it: %v", before, after)
+		}
+	})
+	for _, typed := range []string{"", "10", "0s", "-1h", "25h", "soon"} {
+		if _, err := ParsePause(typed); err == nil {
+			t.Errorf("%q is accepted", typed)
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package mcpserver_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/prompt-gate/prompt-gate/engine"
+	"github.com/prompt-gate/prompt-gate/internal/approvals"
+	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/hookgate"
+	"github.com/prompt-gate/prompt-gate/internal/inbox"
+	"github.com/prompt-gate/prompt-gate/internal/mcpserver"
+	"github.com/prompt-gate/prompt-gate/internal/promptgate"
+	"github.com/prompt-gate/prompt-gate/internal/promptgate/gatetest"
+)
+
+// hookServer has an inbox to which nobody comes.
+func hookServer(t *testing.T, rewriter *gatetest.Rewriter, headless config.Headless) *mcpserver.Server {
+	s := config.Settings{StateDir: t.TempDir(), PassReplies: true, UseConversation: true, Headless: headless}
+	gate := hookgate.New(s)
+	gate.Inbox = func(context.Context, config.Settings, hookgate.Submission, promptgate.Input) (promptgate.Outcome, error) {
+		return promptgate.Outcome{}, inbox.ErrUnattended
+	}
+	transcript := func(path string) []engine.Message { return []engine.Message{{Content: "from " + path}} }
+	return mcpserver.New(promptgate.New(rewriter, ""), mcpserver.Options{
+		Approvals: approvals.Open(s.StateDir),
+		Hook:      &mcpserver.Hook{Agent: "codex", Gate: gate, Transcript: transcript},
+	})
+}
+
+// wantHook expects a block that says reason or, if that is empty, a pass.
+func (c client) wantHook(args any, reason string) {
+	c.t.Helper()
+	result := c.send(&mcp.CallToolParams{Name: "gate_hook", Arguments: args})
+	text := result.Content[0].(*mcp.TextContent).Text
+	var output map[string]string
+	err := json.Unmarshal([]byte(text), &output)
+	blocked := len(output) == 2 && output["decision"] == "block" && strings.Contains(output["reason"], reason)
+	if err != nil || result.IsError || reason == "" && text != "{}" || reason != "" && !blocked {
+		c.t.Errorf("got %s (isError %v), want the reason %q", text, result.IsError, reason)
+	}
+}
+
+func TestGateHookIsListedOnlyForAHook(t *testing.T) {
+	for want, server := range map[bool]*mcpserver.Server{false: scripted(), true: hookServer(t, &gatetest.Rewriter{}, "")} {
+		listed, err := olderStdio.connect(t, server, nil).ListTools(t.Context(), nil)
+		if err != nil || slices.ContainsFunc(listed.Tools, func(tool *mcp.Tool) bool { return tool.Name == "gate_hook" }) != want {
+			t.Errorf("want it listed: %v (%v)", want, err)
+		}
+	}
+}
+
+func TestGateHookPassesOnlyTheApprovedText(t *testing.T) {
+	rewriter := &gatetest.Rewriter{}
+	p := says(choose("light", ""), choose("update", "more"), choose("rewritten", ""), choose("cancel", ""), choose("original", ""), choose("cancel", ""))
+	c := olderStdio.connect(t, hookServer(t, rewriter, config.HeadlessPass), p.options())
+	c.wantHook(object{"prompt": "yes"}, "")
+	c.wantHook(object{"prompt": "fix it", "transcript_path": "log"}, "prompt-gate last")
+	c.wantHook(object{"prompt": "fix it"}, "cancelled")
+	c.wantHook(object{"prompt": "fix it [light] +more\n"}, "")
+	wantApproved(t, c.call(reviewTool, object{"prompt": "fix it [light] +more"}), "fix it [light] +more")
+	c.wantHook(object{"prompt": "another", "transcript_path": nil}, "")
+	if history := rewriter.Requests()[0].History; len(history) != 1 || history[0].Content != "from log" {
+		t.Errorf("the conversation was %v", history)
+	}
+}
+
+func TestGateHookReturnsErrorsAsBlocks(t *testing.T) {
+	rewriter := &gatetest.Rewriter{Faults: []error{errors.New("run `prompt-gate pull`")}}
+	p := says(choose("light", ""), &mcp.ElicitResult{Action: "cancel"}, &mcp.ElicitResult{Action: "accept"})
+	c := olderStdio.connect(t, hookServer(t, rewriter, config.HeadlessPass), p.options())
+	c.wantHook(object{"prompt": "fix it"}, "prompt-gate pull")
+	c.wantHook(object{"prompt": "fix it"}, "not sent")
+	c.wantHook(object{}, "empty")
+	c.wantHook(object{"prompt": 7}, "must be a string")
+	c.wantHook(object{"prompt": strings.Repeat("x", promptgate.MaxPrompt+1)}, "limit")
+}
+
+func TestGateHookTurnsToTheInboxOnlyWhenNoPersonSawTheDialog(t *testing.T) {
+	after := func(wait time.Duration) *mcp.ClientOptions {
+		return person(func(*mcp.ElicitParams) *mcp.ElicitResult {
+			time.Sleep(wait)
+			return &mcp.ElicitResult{Action: "decline"}
+		}).options()
+	}
+	for _, c := range []struct {
+		opts     *mcp.ClientOptions
+		headless config.Headless
+		reason   string
+	}{
+		{nil, config.HeadlessBlock, "Nobody came"},
+		{after(0), config.HeadlessBlock, "Nobody came"},
+		{after(0), config.HeadlessPass, ""},
+		{after(time.Second), config.HeadlessPass, "cancelled"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			olderStdio.connect(t, hookServer(t, &gatetest.Rewriter{}, c.headless), c.opts).wantHook(object{"prompt": "fix it"}, c.reason)
+		})
+	}
+}
