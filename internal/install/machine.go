@@ -39,7 +39,7 @@ func ThisMachine(stateDir string) (Machine, error) {
 		if err == nil {
 			path, err = filepath.Abs(path)
 		}
-		if err == nil && sameFile(path, running) {
+		if err == nil && SameFile(path, running) {
 			paths = append(paths, path)
 		}
 	}
@@ -50,7 +50,8 @@ func ThisMachine(stateDir string) (Machine, error) {
 	}, nil
 }
 
-func sameFile(a, b string) bool {
+// SameFile reports whether two paths lead to one file or folder.
+func SameFile(a, b string) bool {
 	first, err := os.Stat(a)
 	second, other := os.Stat(b)
 	return err == nil && other == nil && os.SameFile(first, second)
@@ -75,3 +76,6 @@ func (m Machine) Uses(agent agents.Agent) bool {
 		return err == nil
 	})
 }
+
+// IsHome reports whether dir is the home folder, where a project's settings would be the user's.
+func (m Machine) IsHome(dir string) bool { return SameFile(dir, m.Home) }

@@ -97,3 +97,17 @@ func state(current, found bool) State {
 	}
 	return Missing
 }
+
+// GateRecorded reports whether the prompt gate was installed and never uninstalled.
+func (t Target) GateRecorded() bool {
+	e, err := newEdit(t)
+	if err != nil {
+		return false
+	}
+	for _, known := range e.record.Files {
+		if slices.Contains(known.Owners, e.gateOwner()) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,73 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/prompt-gate/prompt-gate/internal/approvals"
+	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/models"
+)
+
+const product = "prompt-gate"
+
+func (e Exam) checkProduct(ctx context.Context) []Finding {
+	kernels := ok("kernels", "%s", e.Kernels)
+	if e.Slow != "" {
+		kernels = note("kernels", "%s: %s", e.Kernels, e.Slow)
+	}
+	if e.SettingsErr != nil {
+		return []Finding{fault("settings", "%v", e.SettingsErr).cure("correct that setting; until then every prompt is blocked"), kernels}
+	}
+	findings := []Finding{ok("settings", "valid"), checkModel(ctx, e.Settings), kernels}
+	if until, paused := approvals.Open(e.Settings.StateDir).Paused(); paused {
+		findings = append(findings, fault("pause", "every prompt passes unreviewed until %s", until.Format(time.DateTime)).cure("run `prompt-gate resume`"))
+	}
+	if e.Settings.Headless != config.HeadlessBlock {
+		findings = append(findings, note("settings", "with PROMPT_GATE_HEADLESS=pass, a prompt that nobody comes to review is sent"))
+	}
+	return findings
+}
+
+func checkModel(ctx context.Context, s config.Settings) Finding {
+	switch s.Provider {
+	case config.Embedded:
+		return checkEmbeddedModel(ctx, s)
+	case config.Custom:
+		program := s.CustomProvider
+		if slices.Contains([]string{".js", ".mjs", ".cjs"}, filepath.Ext(program)) {
+			program = "node"
+		}
+		if _, err := exec.LookPath(program); err != nil {
+			return fault("model", "the custom provider cannot run: %v", err).cure("correct PROMPT_GATE_CUSTOM_PROVIDER_MODULE")
+		}
+		return note("model", "the custom provider %s was not tried", s.CustomProvider).cure(tryRewrite)
+	}
+	host := "the server"
+	if address, err := url.Parse(s.BaseURL); err == nil {
+		host = address.Host
+	}
+	return note("model", "rewrites go to %s, which was not contacted", host).cure(tryRewrite)
+}
+
+const tryRewrite = "`prompt-gate rewrite 'fix the login bug'` tries it"
+
+func checkEmbeddedModel(ctx context.Context, s config.Settings) Finding {
+	store := models.Open(s.ModelsDir)
+	model, err := store.Resolve(s.Model)
+	if errors.Is(err, models.ErrNotFound) {
+		return fault("model", "%v", err).cure("run `prompt-gate pull`, or correct PROMPT_GATE_LLM_MODEL")
+	}
+	if err == nil && store.Has(model.Name()) && !filepath.IsAbs(s.Model) {
+		err = store.Verify(ctx, model.Name())
+	}
+	if err != nil {
+		return fault("model", "%v", err).cure("remove the model with `prompt-gate models rm`, and pull it again")
+	}
+	return ok("model", "%s, at %s", model.Name(), model.Path())
+}

@@ -1,0 +1,5 @@
+package doctor
+
+import "github.com/prompt-gate/prompt-gate/internal/install"
+
+func checkProxy(install.Target) []Finding { return nil }
