@@ -1,0 +1,56 @@
+package toolgate
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/adrg/xdg"
+)
+
+var errUnset = errors.New("is not set")
+
+var variable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\$\{|\$\{(?:env:)?(input:[\w-]+|[A-Za-z_]\w*)(:-[^}]*)?\}`)
+})
+
+// expand replaces ${VAR} and ${VAR:-default}, and the forms that editors use.
+func expand(written string) (text string, err error) {
+	text = variable().ReplaceAllStringFunc(written, func(reference string) string {
+		if reference == "$${" {
+			return "${"
+		}
+		parts := variable().FindStringSubmatch(reference)
+		name, fallback := parts[1], parts[2]
+		value, set := os.LookupEnv(name)
+		switch {
+		case value == "" && fallback != "":
+			return fallback[len(":-"):]
+		case set:
+		case name == "userHome":
+			return xdg.Home
+		case name == "workspaceFolder":
+			dir, dirErr := os.Getwd()
+			err = errors.Join(err, dirErr)
+			return dir
+		case err == nil:
+			err = fmt.Errorf("uses ${%s}, which %w: set it in the proxy's environment, or write ${%[1]s:-default}", name, errUnset)
+		}
+		return value
+	})
+	return text, err
+}
+
+func absolute(dir, path string) string {
+	switch {
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		return filepath.Join(xdg.Home, path[1:])
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}

@@ -1,0 +1,155 @@
+package toolgate
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/prompt-gate/prompt-gate/internal/textfile"
+)
+
+const (
+	maxConfigBytes = 4 << 20
+	// maxConfigBrackets bounds the depth of the parser's recursion.
+	maxConfigBrackets = 100_000
+)
+
+// Load reads the configuration file at path, confirmed or not. An error names
+// the line, the key and what would be valid.
+func Load(path string) (*Config, error) {
+	text, err := textfile.Read(path, maxConfigBytes)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// Parse is Load for the text of the file at path.
+func Parse(path, text string) (*Config, error) {
+	if strings.Count(text, "[")+strings.Count(text, "{") > maxConfigBrackets {
+		return nil, fmt.Errorf("%s has more than %d lists and objects: move the servers to a file of their own", path, maxConfigBrackets)
+	}
+	// The parser wants a line end after a final comment.
+	d := &decoder{file: path, text: []byte(text + "\n"), config: &Config{}, offsets: map[string]int{}}
+	root, err := hujson.Parse(d.text)
+	if err != nil {
+		return nil, fmt.Errorf("%s, %s (the file must be JSON; comments and trailing commas are allowed)", path, strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	if d.config.dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	d.foreign = root.Find("/mcpServers") != nil || root.Find("/servers") != nil
+	config := reflect.ValueOf(d.config).Elem()
+	setDefaults(config)
+	if err := d.decode("", root, config, ""); err != nil {
+		return nil, err
+	}
+	if err := d.check(); err != nil {
+		return nil, err
+	}
+	return d.config, nil
+}
+
+// ownKey translates the names that agents' files use.
+func ownKey(in reflect.Type, name string) string {
+	switch {
+	case in == reflect.TypeFor[Config]() && (name == "mcpServers" || name == "servers"):
+		return "upstreams"
+	case in == reflect.TypeFor[Upstream]() && (name == "serverUrl" || name == "httpUrl"):
+		return "url"
+	}
+	return name
+}
+
+func (d *decoder) upstreams(key string, node hujson.Value, into *[]Upstream) error {
+	*into = []Upstream{}
+	return d.members(key, node, func(name, key string, node hujson.Value) error {
+		upstream := Upstream{Name: name}
+		value := reflect.ValueOf(&upstream).Elem()
+		setDefaults(value)
+		if off := node.Find("/disabled"); off != nil && off.Value.Kind() == 't' {
+			return nil
+		}
+		err := d.decode(key, node, value, "")
+		if d.foreign && errors.Is(err, errUnset) {
+			// One server's missing token must not take the agent's other servers away.
+			d.config.Warnings = append(d.config.Warnings, err.Error()+"; this server is left out")
+			// The rest of the entry was not read, but runs once the variable is set.
+			node.Minimize()
+			d.noteString(key, node.String(), "")
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		*into = append(*into, upstream)
+		return d.checkUpstream(key, upstream)
+	})
+}
+
+func (d *decoder) checkUpstream(key string, u Upstream) error {
+	hasAuthorization := slices.ContainsFunc(slices.Collect(maps.Keys(u.Headers)), func(name string) bool {
+		return strings.EqualFold(name, "Authorization")
+	})
+	switch {
+	case u.Name == "" || strings.ContainsAny(u.Name, "*"+lineBreaks):
+		return d.errorf(key, "needs a name without * or line breaks")
+	case u.Command != "" && u.URL != "":
+		return d.errorf(key, `has both "command" and "url": keep one`)
+	case u.Command == "" && u.URL == "":
+		return d.errorf(key, `needs "command" or "url"`)
+	case u.GetToken != nil && hasAuthorization:
+		return d.errorf(key, `has both "getToken" and an Authorization header: keep one`)
+	case u.Command != "" && (u.GetToken != nil || len(u.Headers) > 0 && !d.foreign):
+		return d.errorf(key, `has "command", but "headers" and "getToken" need "url"`)
+	case u.Command != "":
+		return nil
+	case !d.foreign && (len(u.Args) > 0 || len(u.Env) > 0 || u.Cwd != ""):
+		return d.errorf(key, `has "url", but "args", "env" and "cwd" need "command"`)
+	}
+	if address, err := url.Parse(u.URL); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return d.errorf(key+".url", "must be an address that starts with http:// or https://")
+	}
+	return nil
+}
+
+func (d *decoder) check() error {
+	c := d.config
+	if c.Upstreams == nil {
+		return d.errorf("", `needs "upstreams", or an agent's "mcpServers"`)
+	}
+	if c.Separator == "" || strings.Trim(c.Separator, "_-.:/") != "" {
+		return d.errorf("separator", "must be made of the characters _ - . : /")
+	}
+	d.checkIDs("policy.deny", c.Policy.Deny)
+	d.checkIDs("policy.allow", c.Policy.Allow)
+	d.checkIDs("policy.approve", c.Policy.Approve)
+	for i, rule := range c.Policy.Arguments {
+		key := fmt.Sprintf("policy.arguments[%d]", i)
+		if rule.Under == nil && rule.Allow == nil && rule.Deny == nil {
+			return d.errorf(key, `needs "under", "allow" or "deny"`)
+		}
+		d.checkIDs(key+".match", rule.Match)
+	}
+	return nil
+}
+
+// checkIDs warns of patterns that can match nothing, such as the listed name
+// "files__write" in place of the id "files.write".
+func (d *decoder) checkIDs(key string, patterns []string) {
+	for i, pattern := range patterns {
+		literal, _, wild := strings.Cut(pattern, "*")
+		if !slices.ContainsFunc(d.config.Upstreams, func(u Upstream) bool {
+			return strings.HasPrefix(literal, u.Name+".") || wild && strings.HasPrefix(u.Name, literal)
+		}) {
+			d.warnf(fmt.Sprintf("%s[%d]", key, i), "is %q, which matches no upstream: an id is the upstream's name, a dot and the tool's own name", pattern)
+		}
+	}
+}
