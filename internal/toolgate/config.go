@@ -3,6 +3,8 @@ package toolgate
 import (
 	"slices"
 	"time"
+
+	"github.com/prompt-gate/prompt-gate/internal/toolgate/scrub"
 )
 
 // Config is a checked configuration file, with defaults filled in, variables
@@ -33,6 +35,7 @@ type Config struct {
 	outline []string // one line for each value as written, for comparing versions
 	shown   []string // the outline with secrets hidden
 	secrets []string
+	scrub   scrub.Scrubber
 }
 
 // Upstream is one MCP server. Exactly one of Command and URL is set.
@@ -49,6 +52,7 @@ type Upstream struct {
 	GetToken Command           `key:"getToken" doc:"A command that prints a bearer token, run for every request."`
 	Disabled bool              `key:"disabled" doc:"Leave this server out."`
 
+	// Timeout is applied by Gate.Do, through the context that it gives to Forward.
 	Timeout    Millis `key:"timeoutMs" min:"0" doc:"How long one request may take. 0 leaves that to the client."`
 	MaxRetries int    `key:"maxRetries" default:"6" min:"0" doc:"Attempts to reconnect."`
 	RetryDelay Millis `key:"retryDelay" default:"500" doc:"Milliseconds before the first attempt; doubles up to 30 s."`

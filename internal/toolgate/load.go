@@ -13,6 +13,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/prompt-gate/prompt-gate/internal/textfile"
+	"github.com/prompt-gate/prompt-gate/internal/toolgate/scrub"
 )
 
 const (
@@ -137,6 +138,29 @@ func (d *decoder) check() error {
 			return d.errorf(key, `needs "under", "allow" or "deny"`)
 		}
 		d.checkIDs(key+".match", rule.Match)
+		// Resolved now, so that replacing the folder with a link does not move the rule.
+		for j, folder := range rule.Under {
+			var err error
+			if rule.Under[j], err = followLinks(folder); err != nil {
+				return d.errorf(key+".under", "names a folder that cannot be reached: %w", err)
+			}
+		}
+	}
+	return d.compileRedaction()
+}
+
+func (d *decoder) compileRedaction() error {
+	c := d.config
+	slices.SortFunc(c.secrets, func(a, b string) int { return len(b) - len(a) })
+	if c.RedactSecrets {
+		c.scrub = scrub.Scrubber{WellKnown: true, Credentials: c.secrets}
+	}
+	for i, written := range c.Redact {
+		rule, err := scrub.NewRule(written.Pattern, written.Flags, written.Replacement)
+		if err != nil {
+			return d.errorf(fmt.Sprintf("redact[%d]", i), "%w", err)
+		}
+		c.scrub.Rules = append(c.scrub.Rules, rule)
 	}
 	return nil
 }

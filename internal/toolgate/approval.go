@@ -1,0 +1,214 @@
+package toolgate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/prompt-gate/prompt-gate/internal/inbox"
+)
+
+const (
+	optionYes = "approve"
+	optionNo  = "deny"
+)
+
+var errNobody = errors.New("there is nobody to ask")
+
+// approval covers one operation on the upstream and the tool that the approver was told of.
+type approval struct {
+	by       string
+	upstream Upstream
+	tool     string
+}
+
+func (p *passage) newApproval(by string) *approval {
+	upstream, _ := p.state.config.Upstream(p.op.Server)
+	return &approval{by, upstream, essence(p.tool().definition)}
+}
+
+func (p *passage) isApproved() bool {
+	if p.approval == nil {
+		p.approval = p.gate.grants.take(p.grantKey(p.op.RequestState))
+	}
+	return p.approval != nil && reflect.DeepEqual(p.approval, p.newApproval(p.approval.by))
+}
+
+// hold runs wait within the bounds on time and number that all of an operation's waits share.
+func (p *passage) hold(ctx context.Context, wait func(context.Context) error) error {
+	config := p.state.config
+	defer p.gate.held.Add(-1)
+	if p.gate.held.Add(1) > int64(config.Limits.MaxHeld) {
+		return p.notApproved(fmt.Sprintf("%d calls are waiting already: answer them, or raise limits.maxHeld", config.Limits.MaxHeld))
+	}
+	if p.op.Waiting != nil {
+		if done := p.op.Waiting("waiting for approval of " + p.op.ID()); done != nil {
+			defer done()
+		}
+	}
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, config.Approval.Timeout.Duration()-p.waited)
+	defer cancel()
+	err := wait(ctx)
+	p.waited += time.Since(began)
+	// A yes that comes too late is no yes.
+	if ctx.Err() != nil {
+		p.approval = nil
+		return p.notApproved(fmt.Sprintf("timed out after %d ms: answer in `prompt-gate inbox`, or raise approval.timeoutMs", config.Approval.Timeout))
+	}
+	return err
+}
+
+func (p *passage) notApproved(reason string) error { return p.denial(" not approved", reason) }
+
+func (p *passage) seekApproval(ctx context.Context) error {
+	config := p.state.config
+	p.approval = nil
+	by, answer := "", "ask"
+	var err error
+	if config.Approval.Broker != nil {
+		by = "broker"
+		answer, err = config.run(ctx, config.Approval.Broker, p.describe())
+	}
+	switch {
+	case err != nil || answer != "ask":
+	case config.Approval.Handler != nil:
+		by = "handler"
+		answer, err = config.run(ctx, config.Approval.Handler, p.describe())
+	default:
+		yes, err := p.gate.askPerson(ctx, p.question())
+		if err != nil {
+			return p.notApproved(err.Error())
+		}
+		if by = "inbox"; yes {
+			answer = string(allow)
+		}
+	}
+	if err != nil {
+		return p.notApproved(p.commandFailed(ctx, "approval."+by, err).hint)
+	}
+	if answer != string(allow) {
+		p.refusedBy = by
+		return p.notApproved("")
+	}
+	p.approval = p.newApproval(by)
+	return nil
+}
+
+// acceptChange asks a person, never a command: only they can judge the new text.
+func (p *passage) acceptChange(ctx context.Context) error {
+	p.verdict = verdict{action: approve, rule: "pinTools"}
+	// Another proxy on this configuration may have had the answer already.
+	if err := p.gate.repin(p.op.Server, nil); err != nil {
+		return err
+	}
+	defer p.gate.wake()
+	p.state = p.gate.state.Load()
+	t := p.tool()
+	if t.pinned == nil {
+		return nil
+	}
+	yes, err := p.gate.askPerson(ctx, inbox.Question{
+		Title: "The tool " + p.op.ID() + " has changed",
+		Sections: []inbox.Section{
+			{Label: "Why you are asked", Text: "A call to it is waiting. The model follows a tool's description, so read the difference before you accept it."},
+			{Label: "Definition", Before: indent([]byte(essence(t.pinned))), Text: indent([]byte(essence(t.definition)))},
+		},
+		Options: []inbox.Option{{ID: optionYes, Label: "Accept the change"}, {ID: optionNo, Label: "Keep the tool held"}},
+	})
+	switch {
+	case err != nil:
+		return p.notApproved("its definition has changed, and " + err.Error())
+	case !yes:
+		p.refusedBy = "inbox"
+		return p.notApproved("its definition has changed")
+	}
+	p.gate.recordChange("tool", p.op.Server, p.op.Target, "inbox")
+	return p.gate.repin(p.op.Server, t)
+}
+
+func (g *Gate) askPerson(ctx context.Context, q inbox.Question) (yes bool, err error) {
+	if g.options.Asker == nil {
+		return false, errNobody
+	}
+	q.Source = "tool gate, " + g.path
+	answer, err := g.options.Asker.Ask(ctx, q)
+	if err == nil {
+		err = ctx.Err()
+	}
+	return err == nil && answer.ID == optionYes, err
+}
+
+func (p *passage) question() inbox.Question {
+	arguments := "(none)"
+	if len(p.op.Args) > 0 {
+		arguments = indent(p.op.Args)
+	}
+	why := p.verdict.rule
+	if p.verdict.hint != "" {
+		why += ": " + p.verdict.hint
+	}
+	if p.op.Kind == KindCall && p.tool().hints.isDestructive(p.state.config.Policy) {
+		why += "\nThis tool may change or delete things."
+	}
+	sections := []inbox.Section{{Label: "Arguments", Text: arguments}, {Label: "Held by", Text: why}}
+	if p.principal != "" || p.tenant != "" {
+		sections = append(sections, inbox.Section{Label: "Caller, by its own account", Text: fmt.Sprintf("principal %q, tenant %q", p.principal, p.tenant)})
+	}
+	return inbox.Question{
+		Title:    fmt.Sprintf("Allow %s %s?", p.op.Kind, p.op.ID()),
+		Sections: sections,
+		Options:  []inbox.Option{{ID: optionYes, Label: "Allow once"}, {ID: optionNo, Label: "Deny"}},
+	}
+}
+
+// indent changes only the white space between tokens, and only where the result stays small.
+func indent(raw []byte) string {
+	const maxBrackets = 500
+	brackets := 0
+	for _, b := range raw {
+		if b == '[' || b == '{' {
+			brackets++
+		}
+	}
+	value := jsontext.Value(raw).Clone()
+	if brackets > maxBrackets || len(raw) > inbox.MaxQuestionBytes/16 || value.Indent(jsontext.WithIndent("  ")) != nil {
+		return string(raw)
+	}
+	return string(value)
+}
+
+// describe is the operation as policy and approval commands read it.
+func (p *passage) describe() []byte {
+	t := p.tool()
+	// Args and Meta have been checked, so this cannot fail.
+	line, _ := jsonv2.Marshal(struct {
+		ID          int64           `json:"id"`
+		Kind        Kind            `json:"kind"`
+		Server      string          `json:"server"`
+		Target      string          `json:"target"`
+		Args        json.RawMessage `json:"args,omitzero"`
+		Destructive bool            `json:"destructive"`
+		ReadOnly    bool            `json:"readOnly"`
+		Context     json.RawMessage `json:"context,omitzero"`
+		Tenant      string          `json:"tenant,omitzero"`
+	}{
+		p.id, p.op.Kind, p.op.Server, p.op.Target, nilIfEmpty(p.op.Args),
+		p.op.Kind == KindCall && t.hints.isDestructive(p.state.config.Policy), t.hints.ReadOnly || p.op.Kind == KindRead,
+		nilIfEmpty(p.op.Meta), p.tenant,
+	}, jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
+	return append(line, '\n')
+}
+
+func nilIfEmpty(raw json.RawMessage) json.RawMessage {
+	if len(raw) == 0 {
+		return nil
+	}
+	return raw
+}

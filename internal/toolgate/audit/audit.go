@@ -1,0 +1,192 @@
+// Package audit appends records to a JSON Lines file that several processes may share.
+package audit
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"time"
+)
+
+const (
+	version  = 1
+	lockWait = 2 * time.Second
+)
+
+// Record is one line. An operation that is forwarded has a start and an end
+// record with the same ID; one that is refused has only the end record.
+type Record struct {
+	Version    int     `json:"v"`
+	Event      string  `json:"event"`
+	ID         string  `json:"id,omitempty"`
+	At         int64   `json:"at"`
+	Kind       string  `json:"kind,omitempty"`
+	Server     string  `json:"server,omitempty"`
+	Target     string  `json:"target,omitempty"`
+	Principal  string  `json:"principal,omitempty"`
+	Tenant     string  `json:"tenant,omitempty"`
+	ArgsDigest string  `json:"argsDigest,omitempty"`
+	Rule       string  `json:"rule,omitempty"`
+	Approver   string  `json:"approver,omitempty"`
+	WaitMs     float64 `json:"waitMs,omitempty"`
+	Ms         float64 `json:"ms,omitempty"`
+	Outcome    string  `json:"outcome,omitempty"`
+	Error      string  `json:"error,omitempty"`
+	Redactions int     `json:"redactions,omitempty"`
+}
+
+// Line is the record as it is stored.
+func (r Record) Line() ([]byte, error) {
+	r.Version = version
+	line, err := json.Marshal(r)
+	return append(line, '\n'), err
+}
+
+// File says where records go. Past MaxBytes it becomes Path.1, and so on up to Keep.
+type File struct {
+	Path     string
+	MaxBytes int64
+	Keep     int
+	Sync     bool
+}
+
+// Log writes records. The zero value is ready, and safe for concurrent use.
+type Log struct {
+	mu     sync.Mutex
+	file   *os.File
+	opened fs.FileInfo
+	// end is the file's size after this Log's last whole line, or 0.
+	end int64
+}
+
+// Open reports early whether the file at path can be written.
+func (l *Log) Open(path string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.open(path)
+}
+
+// Close releases the file. A later Write opens it again.
+func (l *Log) Close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.close()
+}
+
+// Write returns once the kernel has the record, so that it outlives the process.
+func (l *Log) Write(to File, record Record) error {
+	line, err := record.Line()
+	if err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for {
+		if l.file == nil {
+			if err := l.open(to.Path); err != nil {
+				return err
+			}
+		}
+		if moved, err := l.append(to, line); !moved {
+			return err
+		}
+		if err := l.close(); err != nil {
+			return err
+		}
+	}
+}
+
+// append writes line, unless the open file is no longer the one at to.Path.
+func (l *Log) append(to File, line []byte) (moved bool, err error) {
+	fd := int(l.file.Fd())
+	// Appending is safe without the lock, which a suspended process may hold; rotating is not.
+	locked := lock(fd)
+	defer syscall.Flock(fd, syscall.LOCK_UN) //nolint:errcheck // closing the file unlocks it too
+	info, err := os.Stat(to.Path)
+	if err != nil || !os.SameFile(info, l.opened) {
+		return true, nil //nolint:nilerr // opening the path again reports a lasting fault
+	}
+	size := info.Size()
+	if size > 0 && info.Mode().IsRegular() {
+		if locked && size+int64(len(line)) > to.MaxBytes {
+			err := rotate(to)
+			return err == nil, err
+		}
+		if size != l.end && !l.endsLine(size) {
+			line = append([]byte{'\n'}, line...)
+		}
+	}
+	if _, err := l.file.Write(line); err != nil {
+		return false, err
+	}
+	l.end = size + int64(len(line))
+	if to.Sync && info.Mode().IsRegular() {
+		return false, l.file.Sync()
+	}
+	return false, nil
+}
+
+func (l *Log) endsLine(size int64) bool {
+	var last [1]byte
+	_, err := l.file.ReadAt(last[:], size-1)
+	return err == nil && last[0] == '\n'
+}
+
+func (l *Log) open(path string) error {
+	if err := errors.Join(l.close(), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	if l.opened, err = file.Stat(); err != nil {
+		return errors.Join(err, file.Close())
+	}
+	l.file = file
+	return nil
+}
+
+func (l *Log) close() error {
+	file := l.file
+	l.file, l.end = nil, 0
+	if file == nil {
+		return nil
+	}
+	return file.Close()
+}
+
+func lock(fd int) bool {
+	for deadline := time.Now().Add(lockWait); ; time.Sleep(100 * time.Microsecond) {
+		err := syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB)
+		if !errors.Is(err, syscall.EWOULDBLOCK) || time.Now().After(deadline) {
+			return err == nil
+		}
+	}
+}
+
+func rotate(f File) error {
+	name := func(n int) string {
+		if n == 0 {
+			return f.Path
+		}
+		return fmt.Sprintf("%s.%d", f.Path, n)
+	}
+	last := 1
+	for ; last < f.Keep; last++ {
+		if _, err := os.Lstat(name(last)); err != nil {
+			break
+		}
+	}
+	for n := last; n > 0; n-- {
+		if err := os.Rename(name(n-1), name(n)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

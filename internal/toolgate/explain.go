@@ -1,0 +1,144 @@
+package toolgate
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/prompt-gate/prompt-gate/internal/printable"
+)
+
+// Explain says what the file at path would do with the tool call, or the read of
+// a URI, that id names, and by which rule. id may also be a listed name, and
+// args may be nil. It starts no program and writes nothing.
+func Explain(path string, options Options, id string, args json.RawMessage) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	config, err := Load(path)
+	if err != nil {
+		return "", err
+	}
+	if value := jsontext.Value(args); len(args) > 0 && (value.Kind() != '{' || !value.IsValid()) {
+		return "", fmt.Errorf(`the arguments must be a JSON object that gives no key twice, such as {"path": "/tmp/a"}`)
+	}
+	op, err := config.route(id)
+	if err != nil {
+		return "", err
+	}
+	op.Args = args
+	g := &Gate{path: path, store: newStore(options.StateDir, path)}
+	pins, err := g.store.pins(op.Server)
+	if err != nil {
+		return "", err
+	}
+	lines := config.explain(op, pins[op.Target])
+	if confirmed, err := g.confirmedConfig(); err == nil && !options.TrustEdits && !confirmed.sameAs(config) {
+		lines = append(lines, "This version of the file is not confirmed. Until it is:")
+		for _, line := range confirmed.explain(op, pins[op.Target]) {
+			lines = append(lines, "  "+line)
+		}
+	}
+	for _, warning := range config.Warnings {
+		lines = append(lines, "Warning: "+warning)
+	}
+	return printable.Text(strings.Join(lines, "\n") + "\n"), nil
+}
+
+func (c *Config) route(id string) (Operation, error) {
+	op := Operation{Kind: KindCall}
+	var names []string
+	for _, u := range c.Upstreams {
+		names = append(names, u.Name)
+		for _, separator := range []string{".", c.Separator} {
+			if target, ok := strings.CutPrefix(id, u.Name+separator); ok && target != "" && len(u.Name) > len(op.Server) {
+				op.Server, op.Target = u.Name, target
+			}
+		}
+	}
+	if op.Server == "" {
+		return op, fmt.Errorf("%q is not an id: write an upstream's name, a dot and the tool's name; the upstreams are %q", id, names)
+	}
+	switch {
+	case op.Target == "sampling/createMessage":
+		op.Kind = KindSampling
+	case op.Target == "elicitation/create":
+		op.Kind = KindElicitation
+	case op.Target == "roots/list":
+		op.Kind = KindRoots
+	case strings.Contains(op.Target, ":/"):
+		op.Kind = KindRead
+	}
+	return op, nil
+}
+
+func (c *Config) explain(op Operation, definition json.RawMessage) []string {
+	// Without arguments, the rules on them are listed and not applied.
+	judging := *c
+	if len(op.Args) == 0 {
+		judging.Policy.Arguments = nil
+	}
+	var known hints
+	if definition != nil {
+		known = parseTool(definition).hints
+	}
+	v := judging.decide(op, known)
+	lines := []string{fmt.Sprintf("%s %s: %s", op.Kind, op.ID(), c.describe(v))}
+	if definition == nil && op.Kind == KindCall {
+		opposite := !known.isDestructive(c.Policy)
+		if other := judging.decide(op, hints{Destructive: &opposite}); other != v {
+			lines = append(lines, fmt.Sprintf("The proxy has not seen this tool yet. If it says destructiveHint: %t: %s", opposite, c.describe(other)))
+		}
+	}
+	if c.decideByName(op.Kind, op.Server, op.Target).action == deny {
+		lines = append(lines, "It is left out of lists.")
+	}
+	if v.action == deny {
+		return lines
+	}
+	for i, rule := range c.Policy.Arguments {
+		if len(op.Args) == 0 && op.Kind == KindCall && firstMatch(rule.Match, op.ID()) >= 0 {
+			lines = append(lines, fmt.Sprintf("policy.arguments[%d] also applies: %s; otherwise %s.", i, rule.describe(), rule.Otherwise))
+		}
+	}
+	if c.Policy.Command != nil {
+		lines = append(lines, "policy.command is asked too, and may deny or hold it.")
+	}
+	return lines
+}
+
+func (c *Config) describe(v verdict) string {
+	rule := v.rule
+	if v.hint != "" {
+		rule += " (" + v.hint + ")"
+	}
+	approver := "in the inbox"
+	if c.Approval.Handler != nil {
+		approver = "from approval.handler"
+	}
+	switch v.action {
+	case deny:
+		return "denied by " + rule
+	case approve:
+		return fmt.Sprintf("held for approval %s, for up to %s, by %s", approver, c.Approval.Timeout.Duration(), rule)
+	}
+	return "allowed by " + rule
+}
+
+func (r ArgumentRule) describe() string {
+	var conditions []string
+	if r.Under != nil {
+		conditions = append(conditions, "be under "+strings.Join(r.Under, " or "))
+	}
+	if r.Allow != nil {
+		conditions = append(conditions, fmt.Sprintf("match one of %q", r.Allow))
+	}
+	if r.Deny != nil {
+		conditions = append(conditions, fmt.Sprintf("match none of %q", r.Deny))
+	}
+	return strings.Join(r.Names, ", ") + " must " + strings.Join(conditions, " and ")
+}

@@ -1,0 +1,249 @@
+package toolgate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prompt-gate/prompt-gate/internal/inbox"
+	"github.com/prompt-gate/prompt-gate/internal/textfile"
+)
+
+const (
+	// Polling survives editors that replace the file, links and network mounts.
+	pollEvery = 200 * time.Millisecond
+	// A file this fresh can change again without a new size or time.
+	settleTime = 2 * time.Second
+	askAgainIn = 15 * time.Second
+)
+
+func (c *Config) sameAs(other *Config) bool { return slices.Equal(c.outline, other.outline) }
+
+// confirmedConfig fails with fs.ErrNotExist if the file was never seen.
+func (g *Gate) confirmedConfig() (*Config, error) {
+	text, err := g.store.confirmed()
+	if err != nil {
+		return nil, err
+	}
+	config, err := Parse(g.path, text)
+	if err != nil {
+		// Not wrapped: a missing folder in it must not pass for a missing confirmation.
+		return nil, errors.New("the confirmed version of " + err.Error())
+	}
+	return config, nil
+}
+
+func (g *Gate) startingConfig(text string) (*Config, error) {
+	written, err := Parse(g.path, text)
+	if err != nil {
+		return nil, err
+	}
+	confirmed, err := g.confirmedConfig()
+	switch {
+	case err == nil && confirmed.sameAs(written):
+		return written, nil
+	case errors.Is(err, fs.ErrNotExist) || g.options.TrustEdits:
+		if err := g.store.confirm(g.path, text); err != nil {
+			return nil, fmt.Errorf("the state directory cannot be written: %w", err)
+		}
+		return written, nil
+	case err != nil:
+		g.log.Error("no server starts until the configuration is confirmed in `prompt-gate inbox`", "error", err)
+		return Parse(g.path, `{"upstreams": {}, "policy": {"allow": []}}`)
+	}
+	return confirmed, nil
+}
+
+// Watch follows the file until ctx ends. It calls changed, one call at a time,
+// after a new configuration has come into force and whenever else Show may
+// answer differently. Run it once.
+func (g *Gate) Watch(ctx context.Context, changed func(*Config)) {
+	w := watcher{gate: g, changed: changed}
+	defer w.withdraw()
+	ticker := time.NewTicker(pollEvery)
+	defer ticker.Stop()
+	for w.look(ctx); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-g.relist:
+			changed(g.Config())
+		case answer := <-w.answer:
+			w.answered(answer)
+		case <-ticker.C:
+			w.look(ctx)
+		}
+	}
+}
+
+func (g *Gate) wake() {
+	select {
+	case g.relist <- struct{}{}:
+	default:
+	}
+}
+
+type reply struct {
+	yes bool
+	err error
+}
+
+type watcher struct {
+	gate    *Gate
+	changed func(*Config)
+
+	file, confirmed fs.FileInfo
+	text, problem   string
+
+	// proposal is the file's content, while that is valid and not in force.
+	proposal     *Config
+	proposalText string
+	// askAt is when to put the proposal to the person; zero if that is done.
+	askAt  time.Time
+	answer chan reply
+	cancel context.CancelFunc
+}
+
+func (w *watcher) look(ctx context.Context) {
+	if touched(w.gate.path, &w.file) {
+		w.read()
+	}
+	if w.proposal != nil && touched(w.gate.store.confirmedPath(), &w.confirmed) {
+		// The person may have answered another proxy on the same file.
+		if confirmed, err := w.gate.confirmedConfig(); err == nil && confirmed.sameAs(w.proposal) {
+			w.apply("inbox")
+		}
+	}
+	if w.proposal != nil && !w.askAt.IsZero() && !time.Now().Before(w.askAt) {
+		w.ask(ctx)
+	}
+}
+
+func touched(path string, last *fs.FileInfo) bool {
+	before := *last
+	now, _ := os.Stat(path)
+	*last = now
+	return before == nil || now == nil || !os.SameFile(before, now) || before.Size() != now.Size() ||
+		!before.ModTime().Equal(now.ModTime()) || time.Since(now.ModTime()).Abs() < settleTime
+}
+
+func (w *watcher) read() {
+	g := w.gate
+	text, err := textfile.Read(g.path, maxConfigBytes)
+	if err == nil && text == w.text && text != "" {
+		return
+	}
+	var config *Config
+	if w.text = text; err == nil {
+		config, err = Parse(g.path, text)
+	}
+	if err != nil {
+		if err.Error() != w.problem {
+			g.log.Error("the edit is ignored, and the last good configuration stays in force", "error", g.Config().hideCredentials(err.Error()))
+		}
+		w.problem, w.proposal = err.Error(), nil
+		w.withdraw()
+		return
+	}
+	w.problem = ""
+	if w.proposal != nil && config.sameAs(w.proposal) {
+		return
+	}
+	w.withdraw()
+	if w.proposal = nil; config.sameAs(g.Config()) {
+		return
+	}
+	w.proposal, w.proposalText, w.askAt, w.confirmed = config, text, time.Now(), nil
+	if g.options.TrustEdits {
+		w.apply("")
+	}
+}
+
+func (w *watcher) ask(ctx context.Context) {
+	g := w.gate
+	g.log.Warn("the configuration has changed; the confirmed version stays in force until you accept the change in `prompt-gate inbox`", "file", g.path)
+	question := inbox.Question{
+		Title: "The tool gate's configuration has changed",
+		Sections: []inbox.Section{
+			{Label: "Why you are asked", Text: "An agent can edit this file too. Apply the change only if you meant it."},
+			{Label: "Settings", Before: strings.Join(g.Config().shown, "\n"), Text: strings.Join(w.proposal.shown, "\n")},
+		},
+		Options: []inbox.Option{{ID: optionYes, Label: "Apply the change"}, {ID: optionNo, Label: "Keep the confirmed version"}},
+	}
+	if len(w.proposal.Warnings) > 0 {
+		question.Sections = append(question.Sections, inbox.Section{Label: "Warnings", Text: strings.Join(w.proposal.Warnings, "\n")})
+	}
+	answer := make(chan reply, 1)
+	ctx, w.cancel = context.WithCancel(ctx)
+	w.answer, w.askAt = answer, time.Time{}
+	go func() {
+		yes, err := g.askPerson(ctx, question)
+		answer <- reply{yes, err}
+	}()
+}
+
+func (w *watcher) withdraw() {
+	if w.answer != nil {
+		w.cancel()
+		<-w.answer
+		w.answer = nil
+	}
+}
+
+func (w *watcher) answered(r reply) {
+	w.cancel()
+	w.answer = nil
+	switch {
+	case r.yes:
+		w.apply("inbox")
+	case r.err == nil:
+		w.gate.log.Warn("the change was refused; the confirmed configuration stays in force", "file", w.gate.path)
+	case !errors.Is(r.err, context.Canceled):
+		w.gate.log.Error("the change cannot be confirmed", "error", r.err)
+		if !errors.Is(r.err, errNobody) {
+			w.askAt = time.Now().Add(askAgainIn)
+		}
+	}
+}
+
+// apply puts the proposal in force: the text that was shown, whatever the file holds by now.
+func (w *watcher) apply(approver string) {
+	g, config := w.gate, w.proposal
+	w.withdraw()
+	w.proposal = nil
+	if err := g.store.confirm(g.path, w.proposalText); err != nil {
+		g.log.Error("the confirmation cannot be saved, and will be asked for again at the next start", "error", err)
+	}
+	g.install(config)
+	g.recordChange("config", "", g.path, approver)
+	g.log.Info("the new configuration is in force", "file", g.path)
+	g.warn(config)
+	w.changed(config)
+}
+
+func (g *Gate) install(config *Config) {
+	old := g.Config()
+	g.update(func(s *state) {
+		s.config, s.tools = config, maps.Clone(s.tools)
+		maps.DeleteFunc(s.tools, func(server string, _ map[string]*tool) bool {
+			_, kept := config.Upstream(server)
+			return !kept
+		})
+	})
+	for _, before := range old.Upstreams {
+		after, kept := config.Upstream(before.Name)
+		if !reflect.DeepEqual(before, after) {
+			g.lanes.Forget(before.Name)
+		}
+		if kept && old.PinTools != config.PinTools {
+			_ = g.repin(before.Name, nil) // with nothing to store, it cannot fail
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package toolgate
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+)
+
+const (
+	storeVersion  = 1
+	storeLockWait = 10 * time.Second
+)
+
+// store is the folder that remembers what a person has accepted for one
+// configuration file. Several proxies may share it.
+type store string
+
+// newStore does not follow links in path: pointing one elsewhere is an edit like any other.
+func newStore(stateDir, path string) store {
+	return store(filepath.Join(stateDir, "proxy", shortDigest(path)))
+}
+
+type confirmedFile struct {
+	Version int    `json:"version"`
+	Path    string `json:"path"`
+	Text    string `json:"text"`
+}
+
+type pinsFile struct {
+	Version  int                        `json:"version"`
+	Upstream string                     `json:"upstream"`
+	Tools    map[string]json.RawMessage `json:"tools"`
+}
+
+func (s store) confirmedPath() string { return filepath.Join(string(s), "confirmed.json") }
+
+func (s store) pinsPath(server string) string {
+	return filepath.Join(string(s), "tools-"+shortDigest(server)+".json")
+}
+
+// confirmed returns the text last confirmed, or fs.ErrNotExist.
+func (s store) confirmed() (string, error) {
+	var file confirmedFile
+	err := readStored(s.confirmedPath(), &file, &file.Version)
+	return file.Text, err
+}
+
+func (s store) confirm(path, text string) error {
+	return writeStored(s.confirmedPath(), confirmedFile{storeVersion, path, text})
+}
+
+func (s store) pins(server string) (map[string]json.RawMessage, error) {
+	var file pinsFile
+	if err := readStored(s.pinsPath(server), &file, &file.Version); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if file.Tools == nil {
+		file.Tools = map[string]json.RawMessage{}
+	}
+	return file.Tools, nil
+}
+
+// updatePins saves the pins if change reports that it changed them.
+func (s store) updatePins(server string, change func(pins map[string]json.RawMessage) bool) error {
+	if err := os.MkdirAll(string(s), 0o700); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), storeLockWait)
+	defer cancel()
+	lock := flock.New(s.pinsPath(server) + ".lock")
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return fmt.Errorf("locking %s: %w", lock.Path(), err)
+	}
+	defer lock.Close()
+	pins, err := s.pins(server)
+	if err != nil || !change(pins) {
+		return err
+	}
+	return writeStored(s.pinsPath(server), pinsFile{storeVersion, server, pins})
+}
+
+func readStored(path string, into any, version *int) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if json.Unmarshal(data, into) != nil || *version != storeVersion {
+		return fmt.Errorf("%s is damaged, or from a later prompt-gate: delete it to trust what is there now", path)
+	}
+	return nil
+}
+
+func writeStored(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, data, 0o600)
+}
+
+func shortDigest(text string) string {
+	digest := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(digest[:16])
+}

@@ -1,0 +1,196 @@
+package toolgate
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// maxPins bounds what an upstream that invents names can make the gate store.
+const maxPins = 20_000
+
+// hints are a tool's annotations. The zero value is a tool that says nothing.
+type hints struct {
+	ReadOnly    bool  `json:"readOnlyHint"`
+	Destructive *bool `json:"destructiveHint"`
+}
+
+func (h hints) isDestructive(p Policy) bool {
+	if p.MissingHint == "safe" {
+		return h.Destructive != nil && *h.Destructive
+	}
+	return !h.ReadOnly && (h.Destructive == nil || *h.Destructive)
+}
+
+// tool is an upstream's definition of a tool, as last listed. It is immutable.
+type tool struct {
+	name       string
+	definition json.RawMessage
+	hints      hints
+	// pinned is the accepted definition, and nil unless that differs from this one.
+	pinned json.RawMessage
+	// fault says why the tool cannot be listed or called.
+	fault error
+}
+
+func parseTool(definition json.RawMessage) *tool {
+	var fields struct {
+		Name        string         `json:"name"`
+		Annotations jsontext.Value `json:"annotations"`
+	}
+	t := &tool{definition: bytes.Clone(definition)}
+	if err := jsonv2.Unmarshal(definition, &fields, jsontext.AllowInvalidUTF8(true)); err != nil {
+		// With a key given twice, the client might read another value than the gate.
+		t.fault = fmt.Errorf("its definition is not valid: %w", err)
+		_ = jsonv2.Unmarshal(definition, &fields, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	}
+	t.name = fields.Name
+	if jsonv2.Unmarshal(fields.Annotations, &t.hints, jsontext.AllowInvalidUTF8(true)) != nil {
+		t.hints = hints{}
+	}
+	return t
+}
+
+// essence is what a model reads of a definition, in canonical form.
+func essence(definition json.RawMessage) string {
+	var fields struct {
+		Title        jsontext.Value `json:"title,omitzero"`
+		Description  jsontext.Value `json:"description,omitzero"`
+		InputSchema  jsontext.Value `json:"inputSchema,omitzero"`
+		OutputSchema jsontext.Value `json:"outputSchema,omitzero"`
+		Annotations  jsontext.Value `json:"annotations,omitzero"`
+	}
+	lenient := jsontext.AllowInvalidUTF8(true)
+	if jsonv2.Unmarshal(definition, &fields, lenient) != nil {
+		return string(definition)
+	}
+	kept, err := jsonv2.Marshal(fields, lenient)
+	if value := jsontext.Value(kept); err == nil && value.Canonicalize(lenient, jsontext.CanonicalizeRawInts(false)) == nil {
+		return string(value)
+	}
+	return string(definition)
+}
+
+// SeeTools takes an upstream's whole list of tools, as raw definitions under
+// its own names. Call it after each fetch, before Show or Do. New tools are
+// pinned, and changed ones are held.
+func (g *Gate) SeeTools(server string, definitions []json.RawMessage) {
+	tools := make(map[string]*tool, len(definitions))
+	for _, definition := range definitions {
+		t := parseTool(definition)
+		if first := tools[t.name]; first == nil {
+			tools[t.name] = t
+		} else if essence(first.definition) != essence(definition) {
+			first.fault = errors.New("the upstream lists it twice, with different definitions")
+		}
+	}
+	g.pinning.Lock()
+	defer g.pinning.Unlock()
+	g.pin(server, tools)
+}
+
+// pin compares tools with the store and puts them in force. The caller holds g.pinning.
+func (g *Gate) pin(server string, tools map[string]*tool) {
+	pinTools := g.Config().PinTools
+	err := g.store.updatePins(server, func(pins map[string]json.RawMessage) (changed bool) {
+		for name, t := range tools {
+			pinned, known := pins[name]
+			switch {
+			case t.fault != nil, known && essence(pinned) == essence(t.definition):
+			case known && pinTools:
+				t.pinned = pinned
+			case !known && len(pins) >= maxPins:
+				t.fault = fmt.Errorf("the upstream has listed more than %d tools: delete %s", maxPins, g.store.pinsPath(server))
+			default:
+				pins[name], changed = t.definition, true
+			}
+		}
+		return changed
+	})
+	for name, t := range tools {
+		if err != nil && pinTools {
+			t.fault = fmt.Errorf("its definition cannot be pinned: %w", err)
+		}
+		if t.fault != nil {
+			g.log.Error("a tool is withheld", "upstream", server, "tool", name, "reason", t.fault)
+		} else if t.pinned != nil {
+			g.log.Warn("a tool has changed; its next call waits in the inbox", "upstream", server, "tool", name)
+		}
+	}
+	g.update(func(s *state) {
+		s.tools = maps.Clone(s.tools)
+		s.tools[server] = tools
+	})
+}
+
+// repin compares the tools last seen with the store again, after storing accepted, if any.
+func (g *Gate) repin(server string, accepted *tool) error {
+	g.pinning.Lock()
+	defer g.pinning.Unlock()
+	if accepted != nil {
+		err := g.store.updatePins(server, func(pins map[string]json.RawMessage) bool {
+			pins[accepted.name] = accepted.definition
+			return true
+		})
+		if err != nil {
+			return err
+		}
+	}
+	tools := map[string]*tool{}
+	for name, t := range g.state.Load().tools[server] {
+		tools[name] = &tool{name: name, definition: t.definition, hints: t.hints, fault: t.fault}
+	}
+	g.pin(server, tools)
+	return nil
+}
+
+// Show returns an entry of a list as the client may see it, or false to leave
+// it out. kind is KindCall, KindPrompt or KindRead, and entry has the
+// upstream's own name. A changed tool is shown as it was last accepted, so that
+// no model reads the new text before a person has.
+func (g *Gate) Show(kind Kind, server, target string, entry json.RawMessage) (json.RawMessage, bool) {
+	s := g.state.Load()
+	byName := s.config.decideByName(kind, server, target)
+	held := byName.action == approve
+	if t := s.tools[server][target]; kind == KindCall && t != nil {
+		if t.fault != nil {
+			return nil, false
+		}
+		if t.pinned != nil {
+			entry = t.pinned
+		} else if !bytes.Equal(entry, t.definition) && essence(entry) != essence(t.definition) {
+			entry = t.definition
+		}
+		p := s.config.Policy
+		held = held || p.ApproveDestructive && !p.DenyDestructive && t.hints.isDestructive(p)
+	}
+	switch discovery := s.config.Approval.Discovery; {
+	case byName.action == deny, held && discovery == "hidden":
+		return nil, false
+	case held && discovery == "annotated":
+		return annotate(entry)
+	}
+	return entry, true
+}
+
+func annotate(entry json.RawMessage) (json.RawMessage, bool) {
+	var fields, meta map[string]json.RawMessage
+	if json.Unmarshal(entry, &fields) != nil || fields == nil {
+		return nil, false
+	}
+	if json.Unmarshal(fields["_meta"], &meta) != nil || meta == nil {
+		meta = map[string]json.RawMessage{}
+	}
+	meta["requiresApproval"] = json.RawMessage("true")
+	var err error
+	if fields["_meta"], err = json.Marshal(meta); err != nil {
+		return nil, false
+	}
+	entry, err = json.Marshal(fields)
+	return entry, err == nil
+}
