@@ -5,6 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/prompt-gate/prompt-gate/internal/approvals"
+	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/printable"
 	"github.com/prompt-gate/prompt-gate/internal/promptgate"
 	"github.com/prompt-gate/prompt-gate/internal/terminal"
 )
@@ -52,6 +55,9 @@ func runReview(cmd *cobra.Command, a *app, flags promptFlags, args []string) err
 	}
 	if !outcome.Approved() {
 		return &exitError{exitDeclined, errors.New("cancelled: nothing was approved")}
+	}
+	if err := approvals.Open(config.StateDir()).Approve(outcome.Prompt); err != nil {
+		cmd.PrintErrln("prompt-gate: warning: the approval was not recorded, so a hook will ask again:", printable.Line(err.Error()))
 	}
 	return terminal.WriteApproved(cmd.OutOrStdout(), outcome.Prompt)
 }

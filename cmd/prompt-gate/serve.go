@@ -2,13 +2,18 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/prompt-gate/prompt-gate/internal/agents"
+	"github.com/prompt-gate/prompt-gate/internal/agents/transcript"
 	"github.com/prompt-gate/prompt-gate/internal/approvals"
 	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/doctor"
 	"github.com/prompt-gate/prompt-gate/internal/hookgate"
 	"github.com/prompt-gate/prompt-gate/internal/mcplisten"
 	"github.com/prompt-gate/prompt-gate/internal/mcpserver"
@@ -38,6 +43,10 @@ MCP mode is advisory: the agent that calls the tools has already read the prompt
 			if s.Transport == config.HTTP && hookAgent != "" {
 				return usageError(errors.New("--hook is for an agent that starts the server itself: add --transport stdio"))
 			}
+			agent, known := agents.Find(hookAgent)
+			if hookAgent != "" && !known {
+				return usageError(fmt.Errorf("there is no agent named %q: choose from %s", hookAgent, strings.Join(agents.Names(), ", ")))
+			}
 			rewriter, err := a.rewriter(s)
 			if err != nil {
 				return err
@@ -45,7 +54,7 @@ MCP mode is advisory: the agent that calls the tools has already read the prompt
 			gate := promptgate.New(rewriter, s.Level)
 			defer gate.Close()
 			logger := a.logger(s)
-			server := mcpserver.New(gate, serverOptions(s, hookAgent, logger))
+			server := mcpserver.New(gate, serverOptions(s, agent.Name, logger))
 
 			if s.Transport != config.HTTP {
 				logger.Info("serving MCP on standard input and output")
@@ -76,8 +85,9 @@ func serverOptions(s config.Settings, hookAgent string, logger *slog.Logger) mcp
 		return opts
 	}
 	opts.Approvals = approvals.Open(s.StateDir)
+	opts.Gated = func(clientName string) bool { return doctor.Gated(s.StateDir, clientName) }
 	if hookAgent != "" {
-		opts.Hook = &mcpserver.Hook{Agent: hookAgent, Gate: hookgate.New(s)}
+		opts.Hook = &mcpserver.Hook{Agent: hookAgent, Gate: hookgate.New(s), Transcript: transcript.Read}
 	}
 	return opts
 }

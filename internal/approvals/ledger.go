@@ -7,10 +7,8 @@ import (
 )
 
 const (
-	// Lifetime is how long an approval lasts.
+	// Lifetime is how long an approval or a waiver lasts.
 	Lifetime = 10 * time.Minute
-	// waiverLifetime only has to carry a text from one hook to the next.
-	waiverLifetime = time.Minute
 	// twinWindow is how long a hook's second call in one session is taken for the
 	// same submission: some clients load a hook from two files.
 	twinWindow = 5 * time.Second
@@ -26,7 +24,8 @@ const (
 	None Standing = ""
 	// Approved is a person's explicit choice.
 	Approved Standing = "approved"
-	// Waived is a text that a rule let through one hook, in a way that the next cannot see.
+	// Waived is a text that a rule let through one hook, in a way that the
+	// next cannot see. It holds only in that hook's session.
 	Waived Standing = "waived"
 )
 
@@ -51,34 +50,29 @@ type use struct {
 	At      time.Time `json:"at"`
 }
 
-func (e entry) expired() bool {
-	if e.Standing == Approved {
-		return !within(e.Granted, Lifetime)
-	}
-	return e.Standing != Waived || !within(e.Granted, waiverLifetime)
-}
+func (e entry) expired() bool { return !within(e.Granted, Lifetime) }
 
 // Approve records a person's choice of text. served are those who have it already.
 func (s *Store) Approve(text string, served ...Consumer) error {
-	return s.grant(text, Approved, served)
+	return s.grant(Approved, served, canonical(text))
 }
 
 // Waive records that a rule let text through the hook that is served.
 func (s *Store) Waive(text string, served Consumer) error {
-	return s.grant(text, Waived, []Consumer{served})
+	return s.grant(Waived, []Consumer{served}, canonical(text), served.Session)
 }
 
-func (s *Store) grant(text string, standing Standing, served []Consumer) error {
+func (s *Store) grant(standing Standing, served []Consumer, subject ...string) error {
 	return s.locked(func() error {
 		digest, err := s.digester()
 		if err != nil {
 			return err
 		}
-		granted := entry{digest(canonical(text)), standing, time.Now(), map[string]use{}}
+		granted := entry{digest(subject...), standing, time.Now(), map[string]use{}}
 		for _, c := range served {
 			granted.Uses[digest(c.Name)] = use{digest(c.Session), granted.Granted}
 		}
-		entries := slices.DeleteFunc(s.entries(), func(e entry) bool { return e.Digest == granted.Digest && e.Standing == standing })
+		entries := slices.DeleteFunc(s.entries(), func(e entry) bool { return e.Digest == granted.Digest })
 		if len(entries) >= maxEntries {
 			// A flood of machine-made messages must not push out an approval.
 			oldest := max(slices.IndexFunc(entries, func(e entry) bool { return e.Standing == Waived }), 0)
@@ -100,9 +94,14 @@ func (s *Store) Redeem(text string, c Consumer) Standing {
 		if err != nil {
 			return err
 		}
-		entries, wanted, name, session := s.entries(), digest(canonical(text)), digest(c.Name), digest(c.Session)
+		text = canonical(text)
+		wanted := map[string]Standing{digest(text): Approved}
+		if !c.Tool {
+			wanted[digest(text, c.Session)] = Waived
+		}
+		entries, name, session := s.entries(), digest(c.Name), digest(c.Session)
 		for _, e := range entries {
-			if e.Digest != wanted || e.Uses == nil || c.Tool && e.Standing != Approved {
+			if wanted[e.Digest] != e.Standing || e.Uses == nil {
 				continue
 			}
 			earlier, used := e.Uses[name]

@@ -56,11 +56,12 @@ func TestAnApprovalServesEachConsumerOnceForTenMinutes(t *testing.T) {
 func TestAWaiverIsNoApproval(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := Open(t.TempDir())
-		must(t, s.Waive(text, Consumer{Name: "plugin"}))
-		wantRedeem(t, s, tool, None)
+		must(t, s.Waive(text, Consumer{Name: "plugin", Session: hook.Session}))
+		wantRedeem(t, s, Consumer{Name: tool.Name, Session: hook.Session, Tool: true}, None)
+		wantRedeem(t, s, Consumer{Name: hook.Name, Session: "another"}, None)
 		wantRedeem(t, s, hook, Waived)
-		time.Sleep(time.Minute)
-		wantRedeem(t, s, Consumer{Name: "late"}, None)
+		time.Sleep(10 * time.Minute)
+		wantRedeem(t, s, Consumer{Name: "late", Session: hook.Session}, None)
 	})
 }
 

@@ -77,6 +77,7 @@ func (g *Gate) ReviewDraft(ctx context.Context, id approvals.DraftID) error {
 // RunJanitor is the process that deletes drafts as they expire.
 func RunJanitor(ctx context.Context, stateDir string) {
 	const firstInherited = 3
+	_ = os.Chdir("/") // so that the project's disk can be unmounted
 	approvals.Open(stateDir).Janitor(ctx, os.NewFile(firstInherited, "post"))
 }
 

@@ -54,8 +54,8 @@ func pick[T any](w *world, from ...T) T { return from[w.random.IntN(len(from))] 
 
 func (w *world) text() string { return pick(w, "fix it", "Fix it", "fix  it", " fix it", "fix\nit") }
 
-func permitFor(length time.Duration) permit {
-	return permit{time.Now().Add(length), map[approvals.Consumer]time.Time{}}
+func newPermit() permit {
+	return permit{time.Now().Add(10 * time.Minute), map[approvals.Consumer]time.Time{}}
 }
 
 func (w *world) answer(ctx context.Context, in promptgate.Input) (promptgate.Outcome, error) {
@@ -63,7 +63,7 @@ func (w *world) answer(ctx context.Context, in promptgate.Input) (promptgate.Out
 		chooses("", ""), fails(errors.New("broken")), fails(inbox.ErrUnattended), crashes, neverAnswers)(ctx, in)
 	if outcome.Approved() {
 		w.chosen = strings.TrimRight(outcome.Prompt, " \n")
-		w.approved[w.chosen] = permitFor(10 * time.Minute)
+		w.approved[w.chosen] = newPermit()
 	}
 	if errors.Is(err, inbox.ErrUnattended) {
 		w.unattended = true
@@ -93,15 +93,15 @@ func (w *world) submit() {
 		w.wantKept(sub)
 	case got.Approved && w.approved[sent].serves(sub.consumer()) && (got.Action == Pass || sent == w.chosen):
 		why = "approved"
-		w.waived[sent].serves(sub.consumer())
+		w.waived[sub.Session+sent].serves(sub.consumer())
 	case got.Approved:
 		w.t.Fatalf("nobody approved %+v for %+v", got, sub)
-	case strings.Contains(got.Reason, "another hook") && w.waived[sent].serves(sub.consumer()):
+	case strings.Contains(got.Reason, "another hook") && w.waived[sub.Session+sent].serves(sub.consumer()):
 		why = "waived"
 	case sub.MachineMade || prefix != "" || w.unattended && w.settings.Headless == config.HeadlessPass:
 		why = "exempt"
-		w.waived[sent] = permitFor(time.Minute)
-		w.waived[sent].serves(sub.consumer())
+		w.waived[sub.Session+sent] = newPermit()
+		w.waived[sub.Session+sent].serves(sub.consumer())
 	case got.Action == Pass && (text == "yes" || text == "/clear" || time.Now().Before(w.pausedUntil)):
 		why = "passed"
 	default:

@@ -1,7 +1,6 @@
 package mcpserver_test
 
 import (
-	"context"
 	"testing"
 	"time"
 
@@ -11,7 +10,7 @@ import (
 	"github.com/prompt-gate/prompt-gate/internal/promptgate/gatetest"
 )
 
-func sharing(t *testing.T, gated func(context.Context, string) bool) (*mcpserver.Server, *approvals.Store) {
+func sharing(t *testing.T, gated func(string) bool) (*mcpserver.Server, *approvals.Store) {
 	store := approvals.Open(t.TempDir())
 	return mcpserver.New(promptgate.New(&gatetest.Rewriter{}, "light"), mcpserver.Options{TextFallback: true, Approvals: store, Gated: gated}), store
 }
@@ -55,7 +54,7 @@ func TestEnforcementIsClaimedOnlyBehindAWorkingHook(t *testing.T) {
 			pause        time.Duration
 			mode         string
 		}{{"test", 0, "hook"}, {"another client", 0, "standard"}, {"test", time.Hour, "standard"}} {
-			server, store := sharing(t, func(_ context.Context, name string) bool { return name == c.installedFor })
+			server, store := sharing(t, func(name string) bool { return name == c.installedFor })
 			if _, err := store.Pause(c.pause); err != nil {
 				t.Fatal(err)
 			}

@@ -24,6 +24,8 @@ var errNoDialogs = errors.New("the client shows no dialogs")
 type Hook struct {
 	Agent string
 	Gate  *hookgate.Gate
+	// MachineMade, which may be nil, recognises the messages that the agent writes itself.
+	MachineMade func(prompt string) bool
 	// Transcript, which may be nil, reads the last turns from the agent's transcript file.
 	Transcript func(path string) []engine.Message
 }
@@ -67,6 +69,7 @@ func (s *Server) hookHandler(serving context.Context) mcp.ToolHandler {
 		var args hookArguments
 		err := (&call{req: req}).decode(&args)
 		sub := hookgate.Submission{Prompt: args.Prompt, Agent: hook.Agent, Dir: args.Dir, Session: args.Session}
+		sub.MachineMade = hook.MachineMade != nil && hook.MachineMade(args.Prompt)
 		if hook.Transcript != nil && args.Transcript != "" {
 			sub.History = func() []engine.Message { return hook.Transcript(args.Transcript) }
 		}

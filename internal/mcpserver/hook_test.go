@@ -24,7 +24,7 @@ import (
 
 // hookServer has an inbox to which nobody comes.
 func hookServer(t *testing.T, rewriter *gatetest.Rewriter, headless config.Headless) *mcpserver.Server {
-	s := config.Settings{StateDir: t.TempDir(), PassReplies: true, UseConversation: true, Headless: headless}
+	s := config.Settings{StateDir: t.TempDir(), PassReplies: true, PassMachineMade: true, UseConversation: true, Headless: headless}
 	gate := hookgate.New(s)
 	gate.Inbox = func(context.Context, config.Settings, hookgate.Submission, promptgate.Input) (promptgate.Outcome, error) {
 		return promptgate.Outcome{}, inbox.ErrUnattended
@@ -32,7 +32,7 @@ func hookServer(t *testing.T, rewriter *gatetest.Rewriter, headless config.Headl
 	transcript := func(path string) []engine.Message { return []engine.Message{{Content: "from " + path}} }
 	return mcpserver.New(promptgate.New(rewriter, ""), mcpserver.Options{
 		Approvals: approvals.Open(s.StateDir),
-		Hook:      &mcpserver.Hook{Agent: "codex", Gate: gate, Transcript: transcript},
+		Hook:      &mcpserver.Hook{Agent: "codex", Gate: gate, Transcript: transcript, MachineMade: func(prompt string) bool { return prompt == "<notice/>" }},
 	})
 }
 
@@ -63,6 +63,7 @@ func TestGateHookPassesOnlyTheApprovedText(t *testing.T) {
 	p := says(choose("light", ""), choose("update", "more"), choose("rewritten", ""), choose("cancel", ""), choose("original", ""), choose("cancel", ""))
 	c := olderStdio.connect(t, hookServer(t, rewriter, config.HeadlessPass), p.options())
 	c.wantHook(object{"prompt": "yes"}, "")
+	c.wantHook(object{"prompt": "<notice/>"}, "")
 	c.wantHook(object{"prompt": "fix it", "transcript_path": "log"}, "prompt-gate last")
 	c.wantHook(object{"prompt": "fix it"}, "cancelled")
 	c.wantHook(object{"prompt": "fix it [light] +more\n"}, "")

@@ -31,7 +31,7 @@ type Options struct {
 	// server. Leave it nil when the clients may be other people's.
 	Approvals *approvals.Store
 	// Gated, if set, reports whether a working hook stands before the client of that name.
-	Gated func(ctx context.Context, clientName string) bool
+	Gated func(clientName string) bool
 	// Hook, if set, adds the tool gate_hook. It is for ServeStdio.
 	Hook *Hook
 	// Logger never receives a person's or a model's text. Nil discards.
@@ -66,8 +66,8 @@ func (s *Server) protocolServer(serving context.Context, transport string) *mcp.
 	}
 	server.AddTool(rewriteTool(), s.handler(serving, s.rewritePrompt))
 	server.AddTool(reviewTool(), s.handler(serving, s.reviewPrompt))
-	server.AddTool(capabilitiesTool(), s.handler(serving, func(ctx context.Context, c *call) (*mcp.CallToolResult, error) {
-		return reply(c.capabilities(transport, s.isGated(ctx, c)))
+	server.AddTool(capabilitiesTool(), s.handler(serving, func(_ context.Context, c *call) (*mcp.CallToolResult, error) {
+		return reply(c.capabilities(transport, s.isGated(c)))
 	}))
 	return server
 }
@@ -105,7 +105,7 @@ func (s *Server) handler(serving context.Context, tool toolFunc) mcp.ToolHandler
 }
 
 // isGated lets a client's name say only whose hook to examine.
-func (s *Server) isGated(ctx context.Context, c *call) bool {
+func (s *Server) isGated(c *call) bool {
 	client := c.req.ClientInfo()
 	if s.opts.Gated == nil || client == nil {
 		return false
@@ -115,7 +115,7 @@ func (s *Server) isGated(ctx context.Context, c *call) bool {
 			return false
 		}
 	}
-	return s.opts.Gated(ctx, client.Name)
+	return s.opts.Gated(client.Name)
 }
 
 func (s *Server) rewritePrompt(ctx context.Context, c *call) (*mcp.CallToolResult, error) {
