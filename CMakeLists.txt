@@ -12,9 +12,15 @@ set(CMAKE_CXX_STANDARD 17)
 set(cpu "${GGML_DIR}/src/ggml-cpu")
 file(GLOB sources "${cpu}/*.c" "${cpu}/*.cpp")
 list(APPEND sources "${cpu}/llamafile/sgemm.cpp" "${cpu}/arch/x86/quants.c" "${cpu}/arch/x86/repack.cpp")
+set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS -w) # not ours to mend
 include_directories("${GGML_DIR}/include" "${GGML_DIR}/src" "${cpu}")
 add_compile_definitions(NDEBUG _GNU_SOURCE GGML_USE_LLAMAFILE GGML_USE_CPU_REPACK GGML_USE_OPENMP)
 add_compile_options(-O3 -fPIC -fopenmp $<$<COMPILE_LANGUAGE:CXX>:-fno-gnu-unique>)
+
+# Our own matrix products take the place of ggml's hook for extra operations.
+set_property(SOURCE "${cpu}/traits.cpp" PROPERTY COMPILE_DEFINITIONS
+  "$<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,baseline>>:ggml_cpu_extra_compute_forward=ggml_own_extra_compute_forward>")
+set_property(SOURCE llama/kernels/kquants.cpp PROPERTY COMPILE_OPTIONS -Wno-ignored-attributes)
 
 add_library(kernels STATIC llama/kernels/install.cpp)
 
@@ -23,6 +29,9 @@ add_library(kernels STATIC llama/kernels/install.cpp)
 function(add_variant name)
   add_library(${name} OBJECT ${sources})
   target_compile_options(${name} PRIVATE ${ARGN})
+  if("-mavx2" IN_LIST ARGN)
+    target_sources(${name} PRIVATE llama/kernels/kquants.cpp)
+  endif()
   set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.o")
   add_custom_command(
     OUTPUT "${object}"

@@ -22,8 +22,9 @@ type Model struct {
 	vocabOnly bool
 }
 
-// LoadModel reads a GGUF file into memory. Check a file of unknown origin with
-// models.Inspect first: llama.cpp trusts the sizes in its header.
+// LoadModel maps a GGUF file into memory. Check a file of unknown origin with
+// models.Inspect first: llama.cpp trusts the sizes in its header. Once the file
+// has been cut short, using the Model kills the process.
 func LoadModel(ctx context.Context, path string, opts ModelOptions) (*Model, error) {
 	initialize()
 	cancel := newCanceller()

@@ -40,7 +40,7 @@ struct PG_PINNED(llama_model_params) {
   bool (*progress_callback)(float, void *);
   void *progress_callback_user_data;
   char skip1[8];
-  bool vocab_only, use_mmap;
+  bool vocab_only;
 };
 
 struct PG_PINNED(llama_context_params) {

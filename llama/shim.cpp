@@ -103,9 +103,6 @@ bool pg_cpu_has_avx2(void) {
 llama_model *pg_model_load(const char *path, bool vocab_only, pg_cancel *cancel, pg_model_info *info, pg_error *err) {
   llama_model_params params = llama_model_default_params();
   params.vocab_only = vocab_only;
-  // Mapped, the weights would be resident twice once repacked, and a file that
-  // shrinks under us would kill the process.
-  params.use_mmap = getenv("PG_MMAP");
   params.progress_callback = [](float, void *data) { return !is_cancelled(data); };
   params.progress_callback_user_data = cancel;
   llama_model *model = nullptr;
@@ -178,7 +175,7 @@ llama_context *pg_context_new(llama_model *model, int32_t size, int32_t batch, i
   params.n_threads = params.n_threads_batch = threads;
   params.pooling_type = LLAMA_POOLING_TYPE_NONE;
   // On a CPU, plain attention is the quicker at our lengths.
-  params.flash_attn_type = getenv("PG_FA") ? 1 : LLAMA_FLASH_ATTN_TYPE_DISABLED;
+  params.flash_attn_type = LLAMA_FLASH_ATTN_TYPE_DISABLED;
   params.abort_callback = is_cancelled;
   params.abort_callback_data = cancel;
   llama_context *ctx = nullptr;

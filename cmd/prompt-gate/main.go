@@ -75,7 +75,7 @@ func newRootCommand(a *app) *cobra.Command {
 
 Started with no command and no terminal, as MCP clients do, it runs "serve".`,
 		Example: `  prompt-gate pull qwen
-  claude "$(prompt-gate review 'fix the login bug')"`,
+  prompt=$(prompt-gate review 'fix the login bug') && claude "$prompt"`,
 		Version:       versionName(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -98,6 +98,13 @@ Started with no command and no terminal, as MCP clients do, it runs "serve".`,
 		newReviewCommand(a),
 		newRewriteCommand(a),
 		newCheckCommand(a),
+		newInstallCommand(a),
+		newUninstallCommand(a),
+		newInboxCommand(a),
+		newPauseCommand(a),
+		newResumeCommand(a),
+		newLastCommand(a),
+		newHookCommand(a),
 		newVersionCommand(),
 	)
 	return root

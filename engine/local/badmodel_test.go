@@ -116,12 +116,12 @@ func TestAbsurdMetadataNeverAborts(t *testing.T) {
 func TestSurvivesItsFileBeingTruncated(t *testing.T) {
 	model := tinyModel(t, 1, smallTokenizer(t))
 	p := provider(t, Options{Model: model})
-	before := must(p.Read(t.Context(), ask("Hello", 0)))
+	must(p.Read(t.Context(), ask("Hello", 0)))
 	if err := os.Truncate(model.Path(), 0); err != nil {
 		t.Fatal(err)
 	}
-	if after := must(p.Read(t.Context(), ask("Hello", 0))); after.Last[0] != before.Last[0] {
-		t.Errorf("got %v, then %v", before.Last[0], after.Last[0])
+	if _, err := p.Read(t.Context(), ask("Hello", 0)); !errors.Is(err, engine.ErrUnavailable) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -94,15 +94,15 @@ func (p *Provider) Warm(ctx context.Context, req engine.Request) error {
 // loads it again.
 func (p *Provider) Close() {
 	p.turn <- struct{}{}
-	p.unloadAndLeave()
+	p.unload()
+	<-p.turn
 }
 
-func (p *Provider) unloadAndLeave() {
+func (p *Provider) unload() {
 	if p.session != nil {
 		p.session.close()
 		p.session = nil
 	}
-	<-p.turn
 }
 
 // use runs work in its turn, with the model loaded.
@@ -110,15 +110,35 @@ func (p *Provider) use(ctx context.Context, work func(*session) error) error {
 	if err := p.enter(ctx); err != nil {
 		return err
 	}
-	defer p.leave()
-	if p.session == nil {
-		s, err := openSession(ctx, p.opts)
+	// Reading a large file from a slow disk cannot be interrupted, but we need not wait for it.
+	loaded := make(chan error, 1)
+	go func() { loaded <- p.load(ctx) }()
+	select {
+	case <-ctx.Done():
+		go func() {
+			<-loaded
+			p.leave()
+		}()
+		return ctx.Err()
+	case err := <-loaded:
+		defer p.leave()
 		if err != nil {
 			return err
 		}
-		p.session = s
+		return work(p.session)
 	}
-	return work(p.session)
+}
+
+func (p *Provider) load(ctx context.Context) (err error) {
+	// The file is mapped: one that was overwritten must not be touched again.
+	file := fileIdentity(p.opts.Model.Path())
+	if p.session != nil && p.session.file != file {
+		p.unload()
+	}
+	if p.session == nil {
+		p.session, err = openSession(ctx, p.opts, file)
+	}
+	return err
 }
 
 func (p *Provider) enter(ctx context.Context) error {
@@ -142,7 +162,8 @@ func (p *Provider) leave() {
 		p.idle = time.AfterFunc(p.opts.IdleUnload, func() {
 			select {
 			case p.turn <- struct{}{}:
-				p.unloadAndLeave()
+				p.unload()
+				<-p.turn
 			default: // in use again; that request sets a new timer
 			}
 		})

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/dustin/go-humanize"
 
@@ -22,6 +24,7 @@ const (
 // session is a loaded model and the tokens that it has read.
 type session struct {
 	opts   Options
+	file   string
 	header models.Header
 	model  *llama.Model
 	chat   *chat
@@ -32,8 +35,18 @@ type session struct {
 	held    []llama.Token
 }
 
-func openSession(ctx context.Context, opts Options) (*session, error) {
-	s := &session{opts: opts, states: newStateCache(opts.CacheDir, opts.Model)}
+// fileIdentity changes when the file at path does.
+func fileIdentity(path string) string {
+	path, _ = filepath.Abs(path)
+	file, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintln(path, file.Size(), file.ModTime().UnixNano())
+}
+
+func openSession(ctx context.Context, opts Options, file string) (*session, error) {
+	s := &session{opts: opts, file: file, states: newStateCache(opts.CacheDir, opts.Model.Digest()+file)}
 	if err := s.load(ctx); err != nil {
 		s.close()
 		return nil, s.unavailable(ctx, err)

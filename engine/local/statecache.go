@@ -16,7 +16,6 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/prompt-gate/prompt-gate/llama"
-	"github.com/prompt-gate/prompt-gate/models"
 )
 
 const (
@@ -37,18 +36,11 @@ type stateCache struct {
 	origin string
 }
 
-func newStateCache(cacheDir string, model models.Model) *stateCache {
-	file, err := os.Stat(model.Path())
-	if cacheDir == "" || err != nil {
+func newStateCache(cacheDir, model string) *stateCache {
+	if cacheDir == "" {
 		return nil
 	}
-	path, _ := filepath.Abs(model.Path())
-	build := llama.Describe()
-	return &stateCache{
-		dir: filepath.Join(cacheDir, "states"),
-		origin: fmt.Sprintln(stateFormat, build.Revision, build.Backend, build.Kernels,
-			model.Digest(), path, file.Size(), file.ModTime().UnixNano()),
-	}
+	return &stateCache{dir: filepath.Join(cacheDir, "states"), origin: fmt.Sprintln(stateFormat, llama.Describe(), model)}
 }
 
 func (c *stateCache) locate(tokens []llama.Token) (path string, key []byte) {

@@ -111,7 +111,9 @@ func (j *job) note(format string, args ...any) {
 }
 
 func (j *job) repair(format string, args ...any) {
-	j.repairs = append(j.repairs, fmt.Sprintf(format, args...))
+	if report := fmt.Sprintf(format, args...); !slices.Contains(j.repairs, report) {
+		j.repairs = append(j.repairs, report)
+	}
 }
 
 // allowed tells the checker what the person permitted.

@@ -28,7 +28,6 @@ SIZE(llama_model_params);
 FIELD(llama_model_params, progress_callback);
 FIELD(llama_model_params, progress_callback_user_data);
 FIELD(llama_model_params, vocab_only);
-FIELD(llama_model_params, use_mmap);
 
 SIZE(llama_context_params);
 FIELD(llama_context_params, n_ctx);

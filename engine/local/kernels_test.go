@@ -1,0 +1,52 @@
+//go:build integration
+
+package local
+
+import (
+	"math"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/prompt-gate/prompt-gate/internal/testenv/randommodel"
+	"github.com/prompt-gate/prompt-gate/llama"
+)
+
+// The wanted values come from ggml's own kernels: `make test-all` runs this test
+// on those too, by building it without the kernels tag.
+func TestKernelsAgreeWithGGMLAtAnyBatchSize(t *testing.T) {
+	wantFirst := []float32{1.588, 0.165, -0.550, 0.961, -0.576, -0.567, 0.004, 0.050, -1.431, -1.665, -0.487, 0.027}
+	wantLast := []float32{-0.037, 0.303, -1.100, 1.902, -0.535, -0.965, 0.791, -1.680, -0.859, -0.076, 0.361, -0.161}
+
+	path := filepath.Join(t.TempDir(), "model.gguf")
+	shape := randommodel.Shape{Layers: 2, Width: 512, FeedForward: 768, Heads: 4, KVHeads: 2}
+	if err := randommodel.Write(path, shape, 7, smallTokenizer(t)); err != nil {
+		t.Fatal(err)
+	}
+	model := must(llama.LoadModel(t.Context(), path, llama.ModelOptions{}))
+	defer model.Close()
+	tokens := make([]llama.Token, 70)
+	for i := range tokens {
+		tokens[i] = llama.Token(i * 37 % 256)
+	}
+	for _, c := range []struct{ batch, threads int }{{1, 1}, {3, 2}, {8, 1}, {9, 3}, {35, 2}, {70, 5}} {
+		context := must(model.NewContext(llama.ContextOptions{Size: 128, Threads: c.threads}))
+		var rows [][]float32
+		for batch := range slices.Chunk(tokens, c.batch) {
+			rows = append(rows, must(context.DecodeHidden(t.Context(), batch))...)
+		}
+		context.Close()
+		compare := func(row, want []float32, tolerance float64) {
+			var got []float32
+			for i := 0; i < len(row); i += 43 {
+				got = append(got, row[i])
+			}
+			if !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < tolerance }) {
+				t.Errorf("%+v: got %.3f, want %.3f", c, got, want)
+			}
+		}
+		compare(rows[0], wantFirst, 0.01)
+		// Attention rounds differently from one kernel to the next, and quantizing magnifies that.
+		compare(rows[len(rows)-1], wantLast, 0.08)
+	}
+}
