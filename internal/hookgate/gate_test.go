@@ -54,7 +54,7 @@ func TestTheClipboardIsNamedOnlyWhenItHoldsTheText(t *testing.T) {
 
 func TestEveryFailureBlocksAndKeepsTheDraft(t *testing.T) {
 	for saying, person := range map[string]func(context.Context, promptgate.Input) (promptgate.Outcome, error){
-		"connection lost":           fails(errors.New("connection lost\n")),
+		"connection lost":           fails(errors.New("connection lost\nin mid-review")),
 		"PROMPT_GATE_HEADLESS=pass": fails(inbox.ErrUnattended),
 		"crashed":                   crashes,
 		"longer than":               neverAnswers,
