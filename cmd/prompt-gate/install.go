@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,44 +17,49 @@ import (
 )
 
 func newInstallCommand(a *app) *cobra.Command {
-	return agentCommand(a, install.AddGate, &cobra.Command{
+	return agentCommand(a, install.AddGate, install.AddProxy, "move the agent's MCP servers behind the tool gate", &cobra.Command{
 		Use:   "install [AGENT...]",
 		Short: "Put the gate into a coding agent",
 		Example: `  prompt-gate install claude
-  prompt-gate install codex --project --dry-run`,
+  prompt-gate install codex --project --dry-run
+  prompt-gate install --proxy claude`,
 	})
 }
 
 func newUninstallCommand(a *app) *cobra.Command {
-	return agentCommand(a, install.RemoveAll, &cobra.Command{
+	return agentCommand(a, install.RemoveAll, install.RemoveProxy, "only put the agent's MCP servers back", &cobra.Command{
 		Use:   "uninstall [AGENT...]",
 		Short: "Take prompt-gate out of a coding agent, and restore its settings",
 	})
 }
 
 // agentCommand completes a command that changes agents' settings.
-func agentCommand(a *app, action install.Action, cmd *cobra.Command) *cobra.Command {
-	var project, dryRun bool
+func agentCommand(a *app, action, withProxy install.Action, proxyHelp string, cmd *cobra.Command) *cobra.Command {
+	var project, proxy, dryRun bool
 	cmd.Long = cmd.Short + ".\n\nWith no AGENT it lists those that it finds, and asks. The agents are:\n" + strings.Join(agents.Names(), ", ") + "."
 	cmd.ValidArgsFunction = cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveNoFileComp)
 	cmd.Flags().BoolVar(&project, "project", false, "for the project in the working directory, not for the user")
+	cmd.Flags().BoolVar(&proxy, "proxy", false, proxyHelp)
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the change as a diff, and write nothing")
-	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		s, err := a.settings(nil)
-		if err != nil {
+	cmd.RunE = func(cmd *cobra.Command, names []string) (err error) {
+		c := installcli.Command{Action: action, DryRun: dryRun, Out: cmd.OutOrStdout()}
+		if c.Machine, err = install.ThisMachine(config.StateDir()); err != nil {
 			return err
 		}
-		c := installcli.Command{Action: action, DryRun: dryRun, Out: cmd.OutOrStdout()}
-		if c.Machine, err = install.ThisMachine(s.StateDir); err != nil {
+		if c.Dir, err = workingDir(); err != nil {
 			return err
 		}
 		if project {
-			if c.Project, err = os.Getwd(); err != nil {
-				return err
-			}
+			c.Project = c.Dir
 		}
-		if s.Provider == config.Embedded {
-			_, c.ModelProblem = models.Open(s.ModelsDir).Resolve(s.Model)
+		if project && c.Machine.IsHome(c.Dir) {
+			return usageError(errors.New("the home folder is not a project: leave --project out, or run this in the project"))
+		}
+		if proxy {
+			c.Action = withProxy
+		}
+		if c.Action == install.AddGate {
+			c.ModelProblem = a.modelProblem()
 		}
 		if terminal.IsTerminal(cmd.InOrStdin()) {
 			c.Answers = cmd.InOrStdin()
@@ -68,4 +74,21 @@ func agentCommand(a *app, action install.Action, cmd *cobra.Command) *cobra.Comm
 		return c.Run(chosen)
 	}
 	return cmd
+}
+
+// workingDir has its links followed, as in the agents' own records.
+func workingDir() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+func (a *app) modelProblem() error {
+	s, err := a.settings(nil)
+	if err == nil && s.Provider == config.Embedded {
+		_, err = models.Open(s.ModelsDir).Resolve(s.Model)
+	}
+	return err
 }

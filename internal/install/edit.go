@@ -19,6 +19,7 @@ type edit struct {
 	record     record
 	recordFile *write
 	notes      []string
+	secrets    []string
 }
 
 // file is a file under edit.

@@ -29,6 +29,10 @@ type Action int
 const (
 	// AddGate installs the prompt gate, or brings it up to date.
 	AddGate Action = iota
+	// AddProxy moves the agent's MCP servers behind the tool gate.
+	AddProxy
+	// RemoveProxy puts them back.
+	RemoveProxy
 	// RemoveAll removes both gates.
 	RemoveAll
 )
@@ -38,6 +42,8 @@ type Result struct {
 	Files []FileChange
 	// Notes are sentences for the person.
 	Notes []string
+	// Secrets are values that a diff may hold and must not show.
+	Secrets []string
 }
 
 func (t Target) scope() agents.Scope {
@@ -88,8 +94,14 @@ func (t Target) prepare(action Action) (*edit, error) {
 	switch action {
 	case AddGate:
 		err = e.addGate()
+	case AddProxy:
+		err = e.addProxy()
+	case RemoveProxy:
+		err = e.removeProxy()
 	case RemoveAll:
-		err = e.removeGate()
+		if err = e.removeProxy(); err == nil {
+			err = e.removeGate()
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -99,7 +111,9 @@ func (t Target) prepare(action Action) (*edit, error) {
 
 // CommandLine is what a person types for the action, in the project if there is one.
 func (t Target) CommandLine(action Action) string {
-	line := product + map[Action]string{AddGate: " install ", RemoveAll: " uninstall "}[action] + t.Agent.Name
+	line := product + map[Action]string{
+		AddGate: " install ", AddProxy: " install --proxy ", RemoveProxy: " uninstall --proxy ", RemoveAll: " uninstall ",
+	}[action] + t.Agent.Name
 	if t.Project != "" {
 		line += " --project"
 	}

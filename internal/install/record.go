@@ -31,6 +31,40 @@ type fileRecord struct {
 	Before content `json:"before"`
 	// Written is the digest of our last write, while nobody else has written.
 	Written string `json:"written"`
+	// Moved are the servers that are now behind the tool gate.
+	Moved []movedServer `json:"moved,omitempty"`
+}
+
+type movedServer struct {
+	Keys []string `json:"keys"`
+	// Source is the entry as the person wrote it.
+	Source string `json:"source"`
+}
+
+func (f *fileRecord) remember(keys []string, source string) {
+	f.forget(keys)
+	f.Moved = append(f.Moved, movedServer{keys, source})
+}
+
+// forget drops the server at keys, or all in the list there. f may be nil.
+func (f *fileRecord) forget(keys []string) {
+	if f != nil {
+		f.Moved = slices.DeleteFunc(f.Moved, func(m movedServer) bool { return slices.Equal(m.Keys, keys) || m.isIn(keys) })
+	}
+}
+
+// source is empty if the server is not known. f may be nil.
+func (f *fileRecord) source(keys []string) string {
+	if f != nil {
+		if i := slices.IndexFunc(f.Moved, func(m movedServer) bool { return slices.Equal(m.Keys, keys) }); i >= 0 {
+			return f.Moved[i].Source
+		}
+	}
+	return ""
+}
+
+func (m movedServer) isIn(list []string) bool {
+	return len(m.Keys) == len(list)+1 && slices.Equal(m.Keys[:len(list)], list)
 }
 
 func digest(c content) string { return fmt.Sprintf("%x", sha256.Sum256(c)) }

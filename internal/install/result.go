@@ -14,7 +14,7 @@ type FileChange struct {
 }
 
 func (e *edit) result() Result {
-	r := Result{Notes: e.notes}
+	r := Result{Notes: e.notes, Secrets: e.secrets}
 	for _, f := range e.files {
 		change := FileChange{Path: f.path, Verb: "change", old: f.old, next: f.next}
 		switch {

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/prompt-gate/prompt-gate/internal/agents"
+	"github.com/prompt-gate/prompt-gate/internal/install"
 )
 
 // ErrCancelled means that the person chose no agent.
@@ -20,7 +21,7 @@ var ErrCancelled = errors.New("nothing was changed")
 // this machine. Any error but ErrCancelled is the caller's mistake.
 func (c Command) Choose(ctx context.Context, names []string) ([]agents.Agent, error) {
 	if len(names) > 0 {
-		return pick(names, nil)
+		return Named(names)
 	}
 	found := c.list()
 	switch {
@@ -71,7 +72,11 @@ func readLine(ctx context.Context, r *bufio.Reader) string {
 func (c Command) list() (found []agents.Agent) {
 	for _, agent := range agents.All() {
 		target := c.target(agent)
-		installed := target.Status().Installed()
+		proxies, _, _ := target.Proxies()
+		installed := len(proxies) > 0
+		if c.Action == install.AddGate || c.Action == install.RemoveAll && !installed {
+			installed = target.Status().Installed()
+		}
 		if !installed && (c.removes() || !c.Machine.Uses(agent)) {
 			continue
 		}
@@ -88,6 +93,9 @@ func (c Command) list() (found []agents.Agent) {
 	}
 	return found
 }
+
+// Named looks agents up by their names.
+func Named(names []string) ([]agents.Agent, error) { return pick(names, nil) }
 
 // pick takes names, and positions in listed.
 func pick(words []string, listed []agents.Agent) (chosen []agents.Agent, err error) {

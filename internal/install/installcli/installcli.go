@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/prompt-gate/prompt-gate/internal/agents"
+	"github.com/prompt-gate/prompt-gate/internal/doctor"
 	"github.com/prompt-gate/prompt-gate/internal/install"
 	"github.com/prompt-gate/prompt-gate/internal/printable"
 	"github.com/prompt-gate/prompt-gate/internal/redact"
@@ -17,9 +18,9 @@ import (
 type Command struct {
 	Machine install.Machine
 	Action  install.Action
-	// Project is empty for the user's settings.
-	Project string
-	DryRun  bool
+	// Dir is the working directory. Project is that too, or empty for the user's settings.
+	Dir, Project string
+	DryRun       bool
 	// ModelProblem, if not nil, is why no rewrite would work now.
 	ModelProblem error
 	// Answers is nil when there is no person to ask.
@@ -61,14 +62,20 @@ func (c Command) report(agent agents.Agent, result install.Result) {
 	c.say("%s: %s", agent.DisplayName, c.headline(len(result.Files) > 0))
 	for _, file := range result.Files {
 		if c.DryRun {
-			c.showDiff(file.Diff())
+			c.showDiff(file.Diff(), result.Secrets)
 		} else {
 			c.say("  %sd %s", file.Verb, c.Machine.Short(file.Path))
 		}
 	}
 	notes := result.Notes
-	if c.Action == install.AddGate {
+	switch {
+	case c.Action == install.AddGate:
 		notes = append(notes, c.gateNotes(agent)...)
+	case c.Action == install.AddProxy && len(result.Files) > 0:
+		notes = append(notes, "Restart the agent.", install.OutsideTheToolGate)
+	}
+	if c.Project != "" && !c.removes() && len(result.Files) > 0 {
+		notes = append(notes, "The change names a path on this machine, so keep it out of version control.")
 	}
 	for _, note := range notes {
 		c.say("- %s", note)
@@ -76,18 +83,18 @@ func (c Command) report(agent agents.Agent, result install.Result) {
 }
 
 // showDiff hides keys, since the output may end up in an agent's transcript.
-func (c Command) showDiff(diff string) {
+func (c Command) showDiff(diff string, secrets []string) {
 	for line := range strings.Lines(diff) {
 		parts := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
 		for i, part := range parts {
-			parts[i] = redact.Text(part)
+			parts[i] = redact.Text(part, secrets...)
 		}
 		c.say("%s", strings.Join(parts, "\t"))
 	}
 }
 
 func (c Command) headline(changed bool) string {
-	where := "for you"
+	where := "for this user"
 	if c.Project != "" {
 		where = "for " + c.Machine.Short(c.Project)
 	}
@@ -100,14 +107,21 @@ func (c Command) headline(changed bool) string {
 		return "installed " + where + "."
 	case c.removes():
 		return "nothing is installed " + where + "."
+	case c.Action == install.AddGate:
+		return "already installed " + where + "."
 	}
-	return "nothing to change " + where + "."
+	return "nothing to change."
 }
 
 func (c Command) gateNotes(agent agents.Agent) []string {
 	notes := append([]string{install.Strength(agent)}, agent.NextSteps...)
-	if c.Project != "" {
-		notes = append(notes, "These files name a path on this machine, so keep them out of version control.")
+	if !c.DryRun {
+		for _, finding := range doctor.CheckFiles(c.target(agent), c.Dir) {
+			// The next steps already ask for trust.
+			if finding.Status == doctor.Fault && finding.Check != "trusted" {
+				notes = append(notes, fmt.Sprintf("Warning: the gate does not work yet: %s. To cure that, %s.", finding.Message, finding.Cure))
+			}
+		}
 	}
 	if c.Machine.Program(agent) == "" && agent.Run {
 		notes = append(notes, fmt.Sprintf("`%s` is not on PATH, so check that the agent is installed.", agent.Programs[0]))
@@ -115,4 +129,6 @@ func (c Command) gateNotes(agent agents.Agent) []string {
 	return notes
 }
 
-func (c Command) removes() bool { return c.Action == install.RemoveAll }
+func (c Command) removes() bool {
+	return c.Action == install.RemoveAll || c.Action == install.RemoveProxy
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/prompt-gate/prompt-gate/internal/agents"
+	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/doctor"
+	"github.com/prompt-gate/prompt-gate/internal/install"
+	"github.com/prompt-gate/prompt-gate/internal/install/installcli"
+	"github.com/prompt-gate/prompt-gate/llama"
+)
+
+func newDoctorCommand(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor [AGENT...]",
+		Short: "Check the model, and that each agent's gate really stands",
+		Long: `Check the model, and that each agent's gate really stands.
+
+Run it where you start the agent. An AGENT that you name must have a gate.
+The exit status is 1 if there is a fault.`,
+		ValidArgsFunction: cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveNoFileComp),
+		RunE: func(cmd *cobra.Command, names []string) (err error) {
+			build := llama.Describe()
+			exam := doctor.Exam{Kernels: build.Kernels, Slow: build.Slow}
+			if exam.Agents, err = installcli.Named(names); err != nil {
+				return usageError(err)
+			}
+			exam.Settings, exam.SettingsErr = a.settings(nil)
+			if exam.Machine, err = install.ThisMachine(config.StateDir()); err != nil {
+				return err
+			}
+			if exam.Dir, err = workingDir(); err != nil {
+				return err
+			}
+			findings := exam.Run(cmd.Context())
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			write := doctor.WriteText
+			if asJSON {
+				write = doctor.WriteJSON
+			}
+			if err := write(cmd.OutOrStdout(), findings); err != nil || doctor.Sound(findings) {
+				return err
+			}
+			return &exitError{status: exitFailed}
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
+	return cmd
+}

@@ -1,0 +1,42 @@
+package install
+
+import (
+	"slices"
+
+	"github.com/prompt-gate/prompt-gate/internal/install/document"
+	"github.com/prompt-gate/prompt-gate/internal/install/servers"
+)
+
+// Proxy is a tool gate in one of an agent's lists of servers.
+type Proxy struct {
+	// Entry is its name in the agent's file at Path.
+	Entry, Path string
+	Config      string
+	// Shared means that other users have access to Config.
+	Shared     bool
+	ThisBinary bool
+	Disabled   bool
+}
+
+// Proxies returns the tool gates, and the names of the servers outside them.
+func (t Target) Proxies() (proxies []Proxy, outside []string, err error) {
+	for _, list := range t.serverLists() {
+		var found listed
+		doc, failure := Read(list.Path)
+		if failure == nil {
+			found, failure = t.readList(list, doc)
+		}
+		if failure != nil && mayHaveProxy(list) {
+			err = failure
+		}
+		outside = slices.Concat(outside, found.others)
+		if found.gate != nil {
+			proxies = append(proxies, Proxy{
+				Entry: list.entry, Path: list.Path, Config: found.config, Shared: isShared(found.config),
+				ThisBinary: SameFile(servers.CommandLine(found.gate)[0], t.Binary),
+				Disabled:   string(document.Field(found.gate, "disabled")) == "true" || string(document.Field(found.gate, "enabled")) == "false",
+			})
+		}
+	}
+	return proxies, outside, err
+}
