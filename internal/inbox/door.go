@@ -51,6 +51,8 @@ func (h home) saveDoor(record doorRecord) error {
 	return renameio.WriteFile(h.doorFile(), data, 0o600)
 }
 
+func (h home) forgetDoor() { _ = os.Remove(h.doorFile()) }
+
 // openDoor listens on the record's port, or on a free one if that is zero.
 func openDoor(record doorRecord, handler func(*door) http.Handler) (*door, error) {
 	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: record.Port})

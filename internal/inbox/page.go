@@ -56,6 +56,7 @@ type (
 func openPage(lifetime context.Context, h home, q *queue, logger *slog.Logger) *page {
 	p := &page{lifetime: lifetime, home: h, queue: q, logger: logger, started: time.Now(), tickets: map[string]func(){}}
 	if record, ok := h.loadDoor(); ok {
+		h.forgetDoor() // until its tab returns
 		var err error
 		if p.inherited, err = openDoor(record, p.routes); err != nil {
 			logger.Info("the page's last port is taken, so a new tab is needed", "error", err)
@@ -67,8 +68,11 @@ func openPage(lifetime context.Context, h home, q *queue, logger *slog.Logger) *
 func (p *page) close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, spend := range p.tickets {
-		spend()
+	for _, spent := range p.tickets {
+		spent()
+	}
+	if p.expectsTab() { // it has had no chance to return
+		_ = p.home.saveDoor(p.inherited.doorRecord) // at worst, a new tab opens
 	}
 	for _, d := range []*door{p.inherited, p.fresh} {
 		if d != nil {
@@ -137,9 +141,6 @@ func (p *page) routes(d *door) http.Handler {
 			return session{}, promptgate.Invalid("this link was used already, or is too old")
 		}
 		p.visits.Add(1)
-		if err := p.home.saveDoor(d.doorRecord); err != nil {
-			p.logger.Warn("the tab will not outlast this process", "error", err)
-		}
 		return granted(), nil
 	}
 	prove := func(_ context.Context, c challenge) (response, error) { return response{d.run, d.proof(c.Nonce)}, nil }
@@ -152,10 +153,30 @@ func (p *page) routes(d *door) http.Handler {
 	mux.Handle("POST /v1/redeem", http.MaxBytesHandler(endpoint(redeem), strangerBytes))
 	mux.Handle("POST /v1/prove", http.MaxBytesHandler(endpoint(prove), strangerBytes))
 	mux.Handle("POST /v1/session", d.locked(endpoint(renew)))
-	mux.Handle("POST "+pathEvents, d.locked(counted(&p.tabs, stream(p.lifetime, p.queue, viewOf, printable.Text))))
+	mux.Handle("POST "+pathEvents, d.locked(p.watched(d, stream(p.lifetime, p.queue, viewOf, printable.Text))))
 	mux.Handle("POST "+pathAnswer, d.locked(endpoint(p.queue.answer)))
 	mux.Handle("POST "+pathPresence, d.locked(endpoint(p.queue.attend)))
 	return mux
+}
+
+// watched counts the tabs, and keeps the door on record while any is open: the
+// next process then waits for that tab before it opens another.
+func (p *page) watched(d *door, events http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		p.mu.Lock()
+		p.tabs.Add(1)
+		err := p.home.saveDoor(d.doorRecord)
+		p.mu.Unlock()
+		if err != nil {
+			p.logger.Warn("the tab will not outlast this process", "error", err)
+		}
+		events.ServeHTTP(w, r)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.tabs.Add(-1) == 0 && p.lifetime.Err() == nil {
+			p.home.forgetDoor()
+		}
+	}
 }
 
 // edition tells a tab whether its files are still those of this binary.

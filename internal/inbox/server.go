@@ -86,9 +86,9 @@ func (s *server) serve(ctx context.Context) error {
 	}
 	defer removeSocket()
 	s.leaving, s.leave = context.WithCancel(context.Background())
-	defer s.leave()
 	s.page = openPage(s.leaving, s.home, s.queue, s.options.Logger)
 	defer s.page.close()
+	defer s.leave()
 
 	socket := &http.Server{Handler: s.routes(), ReadHeaderTimeout: headerTimeout}
 	defer socket.Close()
@@ -128,7 +128,11 @@ func (s *server) routes() http.Handler {
 	mux.Handle(pathAddress, endpoint(s.address))
 	mux.Handle(pathOpen, endpoint(s.open))
 	mux.Handle(pathRetire, endpoint(s.retire))
-	mux.Handle(pathEvents, counted(&s.terminals, events))
+	mux.HandleFunc(pathEvents, func(w http.ResponseWriter, r *http.Request) {
+		s.terminals.Add(1)
+		defer s.terminals.Add(-1)
+		events(w, r)
+	})
 	return mux
 }
 

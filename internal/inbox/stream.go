@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"slices"
-	"sync/atomic"
 	"time"
 )
 
@@ -51,14 +50,5 @@ func stream[T any](lifetime context.Context, q *queue, render func(Item) T, rend
 				return
 			}
 		}
-	}
-}
-
-// counted keeps in n the number of requests that next is serving.
-func counted(n *atomic.Int32, next http.Handler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		n.Add(1)
-		defer n.Add(-1)
-		next.ServeHTTP(w, r)
 	}
 }

@@ -11,6 +11,8 @@ import (
 const (
 	// returnGrace is how long the tab of an earlier process has to find this one.
 	returnGrace = 1500 * time.Millisecond
+	// terminalGrace is the same for a terminal, which does not poll.
+	terminalGrace = 100 * time.Millisecond
 	// lookGrace is how long a watcher has to say that a person is looking.
 	lookGrace = 700 * time.Millisecond
 	// openingPause is how long a browser has to start, before another tab is opened.
@@ -34,7 +36,7 @@ func (s *server) summon(ctx context.Context, e *entry, a asker) {
 	}
 	arrived := time.Now()
 	isWatched := func() bool { return s.terminals.Load()+s.page.tabs.Load() > 0 }
-	for !isWatched() && s.page.expectsTab() && ctx.Err() == nil {
+	for !isWatched() && (s.page.expectsTab() || time.Since(s.page.started) < terminalGrace) {
 		time.Sleep(20 * time.Millisecond)
 	}
 	if isWatched() {

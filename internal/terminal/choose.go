@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prompt-gate/prompt-gate/internal/menu"
 	"github.com/prompt-gate/prompt-gate/internal/promptgate"
 	"golang.org/x/text/width"
 )
@@ -21,69 +22,58 @@ const (
 	repeatPause = 100 * time.Millisecond
 )
 
-// keysFor lists the keys that make a choice, the one on the menu first. No key
-// that cancels at one question approves at another.
-func keysFor(stage promptgate.Stage, choice promptgate.Choice) []string {
-	comparing := stage == promptgate.AskVersion
-	switch choice {
-	case promptgate.Original:
-		if comparing {
-			return []string{"1"}
-		}
-		return []string{"s"}
-	case promptgate.Cancel:
-		if comparing {
-			return []string{"4", "q"}
-		}
-		return []string{"q", "4"}
-	case promptgate.Light:
-		return []string{"1"}
-	case promptgate.Balanced, promptgate.Rewritten:
-		return []string{"2"}
-	case promptgate.Detailed, promptgate.Update:
-		return []string{"3"}
-	}
-	return []string{string(choice[:1])}
+// binding ties keys to a choice.
+type binding struct {
+	choice string
+	// keys are typed characters, or the names of other keys.
+	keys []string
+	// approves asks for the longer pause.
+	approves bool
 }
 
-func menuFor(q promptgate.Question, notice string) footer {
-	menu := footer{notice: notice, title: "Send which one?"}
-	switch q.Stage {
-	case promptgate.AskLevel:
-		menu.title = "How much should change?"
-	case promptgate.AskAfterFailure:
-		menu.title = "What now?"
-	}
+func menuFor(q promptgate.Question, notice string) (footer, []binding) {
+	shown := footer{notice: notice, title: menu.Title(q.Stage)}
+	var bindings []binding
 	for _, o := range q.Options {
-		shown := option{key: keysFor(q.Stage, o.Choice)[0], label: o.Label}
+		keys := menu.Keys(q.Stage, o.Choice)
+		entry := option{key: keys[0], label: o.Label}
 		if q.Stage == promptgate.AskLevel && o.Choice != promptgate.Original && o.Choice != promptgate.Cancel {
-			shown.detail = o.Hint
+			entry.detail = o.Hint
 		}
-		menu.options = append(menu.options, shown)
+		shown.options = append(shown.options, entry)
+		bindings = append(bindings, binding{string(o.Choice), keys, o.Choice == promptgate.Original || o.Choice == promptgate.Rewritten})
 	}
-	return menu
+	return shown, bindings
 }
 
-// choiceOf also takes capitals, and the full-width forms that CJK input methods send.
-func choiceOf(q promptgate.Question, pressed key) (promptgate.Choice, bool) {
-	if pressed.name == typedText {
-		typed := strings.ToLower(width.Narrow.String(pressed.text))
-		for _, o := range q.Options {
-			if slices.Contains(keysFor(q.Stage, o.Choice), typed) {
-				return o.Choice, true
-			}
+// bindingOf also takes capitals, and the full-width forms that CJK input methods send.
+func bindingOf(bindings []binding, pressed key) (binding, bool) {
+	name := pressed.name
+	if name == typedText {
+		if name = strings.ToLower(width.Narrow.String(pressed.text)); len(name) > 1 {
+			return binding{}, false
 		}
 	}
-	return "", false
+	for _, b := range bindings {
+		if slices.Contains(b.keys, name) {
+			return b, true
+		}
+	}
+	return binding{}, false
 }
 
 func (c *console) choose(ctx context.Context, q promptgate.Question, notice string) (promptgate.Choice, error) {
+	shown, bindings := menuFor(q, notice)
+	choice, err := c.pick(ctx, shown, bindings)
+	return promptgate.Choice(choice), err
+}
+
+func (c *console) pick(ctx context.Context, shown footer, bindings []binding) (string, error) {
 	if err := c.settle(ctx); err != nil {
 		return "", err
 	}
-	menu := menuFor(q, notice)
-	c.ask(menu)
-	for inBurst := false; ; {
+	c.ask(shown)
+	for inBurst, nudged := false, false; ; {
 		pressed, err := c.key(ctx, forever)
 		switch {
 		case err != nil:
@@ -93,20 +83,19 @@ func (c *console) choose(ctx context.Context, q promptgate.Question, notice stri
 		case pressed.name == "ctrl+d":
 			return "", errInterrupted
 		}
-		choice, isChoice := choiceOf(q, pressed)
+		bound, isChoice := bindingOf(bindings, pressed)
 		pause := burstPause
-		if choice == promptgate.Original || choice == promptgate.Rewritten {
+		if bound.approves {
 			pause = repeatPause
 		}
 		if isChoice && !inBurst && c.nothingFollows(pause) {
-			return choice, nil
+			return bound.choice, nil
 		}
-		if !c.scroll(pressed) && pressed.name != otherInput && menu.hints == nil {
-			menu.hints = []string{"Press one key from the menu."}
-			c.ask(menu)
+		if !c.scroll(pressed) && pressed.name != otherInput && !nudged {
+			shown.hints, nudged = append(shown.hints, "Press one key from the menu."), true
+			c.ask(shown)
 		}
-		// After a suspension the menu must not be back before it takes keys.
-		if len(c.pending) == 0 && pressed.name != otherInput {
+		if len(c.pending) == 0 {
 			c.refresh()
 		}
 		inBurst = !c.isQuietFor(pause)

@@ -86,6 +86,14 @@ func (c *console) suspend() error {
 	return nil
 }
 
+// frame is how often the spinner turns.
+const frame = 120 * time.Millisecond
+
+func rewritingFor(elapsed time.Duration) string {
+	const spinner = `|/-\`
+	return fmt.Sprintf("%c Rewriting, %d s", spinner[int(elapsed/frame)%len(spinner)], int(elapsed.Seconds()))
+}
+
 // watch runs job, showing its drafts under waiting, until it ends or is interrupted.
 func (c *console) watch(ctx context.Context, waiting page, job func(ctx context.Context, onDraft func(string))) error {
 	ctx, cancel := context.WithCancel(ctx)
@@ -102,7 +110,6 @@ func (c *console) watch(ctx context.Context, waiting page, job func(ctx context.
 		c.wake()
 	})
 
-	const spinner, frame = `|/-\`, 120 * time.Millisecond
 	for start, presented := time.Now(), false; ; {
 		if _, err := c.key(ctx, frame); err != nil || done.Load() {
 			return err
@@ -116,7 +123,7 @@ func (c *console) watch(ctx context.Context, waiting page, job func(ctx context.
 			c.draft(*draft)
 		}
 		if presented {
-			c.tick(fmt.Sprintf("%c Rewriting, %d s", spinner[int(elapsed/frame)%len(spinner)], int(elapsed.Seconds())), cancelHint)
+			c.tick(rewritingFor(elapsed), cancelHint)
 		}
 	}
 }

@@ -2,12 +2,11 @@ package terminal
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
+	"github.com/prompt-gate/prompt-gate/internal/inbox"
+	"github.com/prompt-gate/prompt-gate/internal/menu"
 	"github.com/prompt-gate/prompt-gate/internal/printable"
 	"github.com/prompt-gate/prompt-gate/internal/promptgate"
-	"github.com/prompt-gate/prompt-gate/internal/rewrite"
 	"github.com/prompt-gate/prompt-gate/internal/textdiff"
 )
 
@@ -89,7 +88,7 @@ func versionPage(q promptgate.Question) page {
 			before = fold(before, "%d lines, also in the rewrite")
 		}
 		original := section(span{"Original", bold}, "", before)
-		rewritten := section(span{"Rewritten", bold}, provenance(q), rewrittenSide.lines(diff, c.colour))
+		rewritten := section(span{"Rewritten", bold}, menu.Provenance(q), rewrittenSide.lines(diff, c.colour))
 		switch {
 		case !cramped:
 			return c.rows(stack(original, rewritten, changes, warnings, failure)...)
@@ -102,19 +101,52 @@ func versionPage(q promptgate.Question) page {
 	}
 }
 
-func provenance(q promptgate.Question) string {
-	notes := []string{string(q.Level), q.Model}
-	if q.Mode == rewrite.Select && q.Model != "" {
-		notes[1] = "selected by " + q.Model
+// itemPage says who asks, above what they ask.
+func itemPage(item inbox.Item) page {
+	var body page
+	switch {
+	case item.Question != nil:
+		body = sectionsPage(item.Question.Sections)
+	case item.Working:
+		body = draftPage(item.Review.Original)
+	default:
+		body = questionPage(*item.Review)
 	}
-	if q.Revisions > 0 {
-		notes = append(notes, fmt.Sprintf("update %d", q.Revisions))
+	var heading []line
+	if item.Source != "" {
+		heading = append(heading, styled("From "+item.Source, accent))
 	}
-	if q.Edited {
-		notes = append(notes, "edited")
+	if item.Question != nil {
+		heading = append(heading, styled(item.Question.Title, bold))
 	}
-	if q.Rewritten == q.Original {
-		notes = append(notes, "same as the original")
+	if heading != nil {
+		heading = append(heading, line{})
 	}
-	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), ", ")
+	return func(c canvas, cramped bool) []string { return append(c.rows(heading...), body(c, cramped)...) }
+}
+
+// sectionsPage folds, like versionPage, only what the present text repeats.
+func sectionsPage(sections []inbox.Section) page {
+	diffs := make([][]textdiff.Span, len(sections))
+	for i, s := range sections {
+		if s.Before != "" {
+			diffs[i] = textdiff.Words(displayed(s.Before), displayed(s.Text))
+		}
+	}
+	return func(c canvas, cramped bool) []string {
+		var parts [][]line
+		for i, s := range sections {
+			label := span{printable.Line(s.Label), bold}
+			if s.Before == "" {
+				parts = append(parts, section(label, "", paragraphs(s.Text, normal)))
+				continue
+			}
+			before := originalSide.lines(diffs[i], c.colour)
+			if cramped {
+				before = fold(before, "%d unchanged lines")
+			}
+			parts = append(parts, section(label, "before", before), section(label, "now", rewrittenSide.lines(diffs[i], c.colour)))
+		}
+		return c.rows(stack(parts...)...)
+	}
 }

@@ -43,11 +43,8 @@ func (t Terminal) Review(ctx context.Context, gate *promptgate.Gate, in promptga
 	if err := c.takeOver(); err != nil {
 		return promptgate.Outcome{}, err
 	}
-	s := session{
-		console: c, gate: gate, editor: findEditor(t.Getenv),
-		prompt:   field{limit: promptgate.MaxPrompt},
-		feedback: field{limit: promptgate.MaxFeedback},
-	}
+	s := newSession(c, t.Getenv)
+	s.gate = gate
 	outcome, err := s.run(ctx, in)
 	c.handBack()
 	if errors.Is(err, errInterrupted) || errors.Is(err, errHungUp) || ctx.Err() != nil {
@@ -72,6 +69,14 @@ type session struct {
 	// What the person has typed here. An edit belongs to the question with editDigest.
 	prompt, feedback, edit field
 	editDigest, editStart  string
+}
+
+func newSession(c *console, getenv func(string) string) *session {
+	return &session{
+		console: c, editor: findEditor(getenv),
+		prompt:   field{limit: promptgate.MaxPrompt},
+		feedback: field{limit: promptgate.MaxFeedback},
+	}
 }
 
 func (s *session) run(ctx context.Context, in promptgate.Input) (promptgate.Outcome, error) {

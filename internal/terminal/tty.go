@@ -33,6 +33,8 @@ type tty struct {
 	signals        chan os.Signal
 	// failed is set once the terminal cannot be read or written.
 	failed bool
+	// onInput, if set, is called when anything is typed.
+	onInput func()
 }
 
 func newTTY(file *os.File) (*tty, error) {
@@ -141,6 +143,9 @@ func (t *tty) fill(timeout time.Duration) error {
 	size, err := t.file.Read(buffer[:])
 	if size > 0 {
 		t.feed(buffer[:size], time.Now())
+		if t.onInput != nil {
+			t.onInput()
+		}
 	}
 	return err
 }
