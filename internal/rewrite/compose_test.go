@@ -44,6 +44,8 @@ func TestEachRepairIsMadeAndReported(t *testing.T) {
 		"invented context":    {"Request: " + restated + "\nContext: The team ships every Friday." + additions, restated + laidOut, "Friday"},
 		"repeated line":       {"Request: " + restated + additions + "\nDone: the new tests pass", restated + laidOut, "repeats"},
 		"copied example":      {"Request: " + restated + additions + "\nDone: A call that fails once and then works returns its result.", restated + laidOut, "example"},
+		"example's subject":   {"Request: " + restated + additions + "\nDone: The answer name the step that takes the time.", restated + laidOut, "example"},
+		"echo":                {"Request: " + restated + additions + "\nAsk: What is the parse_date function?", restated + laidOut, "echoes"},
 		"closing chatter":     {"Request: " + restated + additions + "\nLet me know if that helps.", restated + laidOut, "Let me know"},
 		"endless line":        {"Request: " + restated + additions + "\nAsk: " + strings.Repeat("and then ", 999), restated + laidOut, "too long"},
 	} {

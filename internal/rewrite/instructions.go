@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/prompt-gate/prompt-gate/engine"
+	"github.com/prompt-gate/prompt-gate/internal/language"
 )
 
 // instruction tells a model how to write. It is made for Qwen3-1.7B, which
@@ -130,11 +131,16 @@ func (in instruction) messages(policy string) []engine.Message {
 	return messages
 }
 
-// leaksInto reports whether line was copied from the first example, into a
-// prompt about something else. The other examples' lines suit many prompts.
-func (in instruction) leaksInto(line, prompt string) bool {
-	draft, reply := in.examples[0][0], in.examples[0][1]
-	return strings.Contains(reply+"\n", ": "+line+"\n") && overlap(prompt, draft) < 0.3
+// leaksExample reports whether line has matter of the examples that given lacks.
+func leaksExample(line, given string) bool {
+	line = language.Fold(line)
+	return slices.ContainsFunc([][2]string{
+		{"fails once and then works", "retry retries"}, {"retry only failures", "retry retries"}, {"the cache code", "cache"},
+		{"which export", "export"}, {"step that takes the time", "slow"}, {"nang luong mat troi", "trời"},
+	}, func(example [2]string) bool {
+		phrase, subject := example[0], example[1]
+		return strings.Contains(line, phrase) && overlap(given, subject) == 0
+	})
 }
 
 func conversation(stable []engine.Message, turn string) engine.Request {

@@ -8,6 +8,9 @@ import (
 	"github.com/prompt-gate/prompt-gate/internal/language"
 )
 
+// fillers are English words that say nothing of a subject.
+const fillers = " the and for that this with are what how you does use "
+
 func isBreak(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) }
 
 // stems reduces text to rough word stems: the first letters of longer words, and
@@ -22,7 +25,7 @@ func stems(text string) map[string]bool {
 			}
 			return r
 		}, word)
-		if len(rest) >= 3 && !strings.Contains(" the and for that this with are not ", " "+rest+" ") || strings.ContainsFunc(rest, unicode.IsDigit) {
+		if len(rest) >= 3 && !strings.Contains(fillers, " "+rest+" ") || strings.ContainsFunc(rest, unicode.IsDigit) {
 			found[fmt.Sprintf("%.4s", rest)] = true
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/prompt-gate/prompt-gate/engine"
 	"github.com/prompt-gate/prompt-gate/internal/brief"
 	"github.com/prompt-gate/prompt-gate/internal/faithful"
-	"github.com/prompt-gate/prompt-gate/internal/language"
 )
 
 const (
@@ -227,32 +226,6 @@ func (r *reader) add(text string) {
 	}
 	list := r.current.list(&r.lines)
 	*list = append(*list, text)
-}
-
-// isNothing recognizes a model's ways to leave a label empty.
-func isNothing(text string) bool {
-	return !hasLetter(text) || slices.Contains([]string{"none", "n/a", "nothing", "no questions"}, strings.ToLower(strings.Trim(text, ".()")))
-}
-
-func (r *reader) objection(text string) string {
-	gist := func(line string) string { return strings.Trim(language.Fold(line), " .?!。？") }
-	said := append(r.lines.Lines(), r.restatement, r.prose)
-	switch {
-	case slices.ContainsFunc(said, func(line string) bool { return gist(line) == gist(text) }):
-		return "It repeats what is said already."
-	case len(*r.current.list(&r.lines)) >= r.instruction.most[r.current]:
-		return "It is more than this level adds."
-	case slices.Contains(r.trusted, text):
-		return ""
-	case r.instruction.leaksInto(text, r.basis):
-		return "It was copied from an example."
-	case r.current == labelContext && !carries(strings.Join(r.job.allowed().Sources, "\n")+strings.Join(r.job.req.Feedback, "\n"), text) && !r.job.translates():
-		return "Nothing that you gave says so."
-	}
-	if faults := faithful.CheckAddition(r.basis, text, r.job.allowed()); len(faults) > 0 {
-		return faults[0].Message
-	}
-	return ""
 }
 
 func (r *reader) leaveOut(text, why string) {
