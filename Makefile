@@ -32,12 +32,16 @@ else
 endif
 
 TEST_MODELS := $(CURDIR)/build/models
+GO_BUILD     = $(GO) build -ldflags '$(LDFLAGS)'
+# Tests that wait for a terminal or a process overlap well, whatever the cores.
+GO_TEST      = $(GO) test -count=1 -parallel 8 -timeout 20m
 
-.PHONY: build run install test test-model clean toolchain native
+.PHONY: build run install clean toolchain native
 
+# Go does not notice a new libkernels.a, so it always links to a fresh name.
 build: native
 	@echo "Building $(BIN); the first time takes a few minutes." >&2
-	@$(LOCK) sh -c '$(GO) build -tags $(TAGS) -ldflags "$$0" -o build/prompt-gate ./cmd/prompt-gate && mkdir -p bin && mv build/prompt-gate $(BIN)' '$(LDFLAGS)'
+	@mkdir -p bin && $(GO_BUILD) -tags $(TAGS) -o build/linked.$$$$ ./cmd/prompt-gate && mv build/linked.$$$$ $(BIN)
 
 toolchain:
 	@scripts/check-toolchain "$(GO)" "$(CC)" "$(CXX)"
@@ -48,11 +52,27 @@ native: toolchain
 	@$(CXX) -std=c++17 -fsyntax-only -I"$(MODULE)/llama/llama.cpp/include" -I"$(GGML)/include" llama/kernels/check_pinned.cpp
 ifeq ($(KERNELS),all)
 	@echo "Building the CPU kernels." >&2
-	@$(LOCK) cmake -S . -B build/kernels -DGGML_DIR="$(GGML)" --log-level=WARNING >/dev/null
+	@$(LOCK) cmake -S . -B build/kernels -DGGML_DIR="$(GGML)" >/dev/null
 	@$(LOCK) cmake --build build/kernels --parallel $$(getconf _NPROCESSORS_ONLN) >/dev/null
 else
 	@echo "Building for this machine's CPU only. One binary for every x86-64 CPU needs Linux, GCC and CMake." >&2
 endif
 
-test-model: build
-	@PROMPT_GATE_MODELS_DIR=$(TEST_MODELS) $(BIN) pull smollm
+run: build
+	@$(BIN) pull --if-none
+	@if [ -t 0 ] && [ -t 2 ]; then \
+		$(BIN) review && echo || [ $$? = 3 ]; \
+	else \
+		example='the login page is slow, fix it but dont touch auth.go'; \
+		printf 'There is no terminal, so here is the rewrite of an example: %s\n\n' "$$example" >&2; \
+		$(BIN) rewrite "$$example"; \
+	fi
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install $(BIN) "$(DESTDIR)$(PREFIX)/bin/prompt-gate"
+
+clean:
+	rm -rf bin build
+
+include test/checks.mk

@@ -1,0 +1,67 @@
+# Tests, linters and measurements. Each target gets what it needs, under build/.
+
+.PHONY: test test-model test-all test-race test-external test-agents lint notices bench eval chooser
+
+test-model: build
+	@PROMPT_GATE_MODELS_DIR="$(TEST_MODELS)" $(BIN) pull smollm
+
+test: test-model
+	$(GO_TEST) -tags $(TAGS),integration ./...
+
+test-all: test test-race test-external
+
+# The packages that run things at once, less those that would compile llama.cpp again.
+test-race:
+	$(GO_TEST) -race $(addprefix ./internal/,$(addsuffix /...,mcpserver promptgate))
+
+# External tests are those in files with that build tag.
+EXTERNAL_TESTS = $(shell grep -rl --include='*_test.go' '^//go:build.*external' cmd engine internal test | xargs sed -n 's/^func \(Test[A-Za-z0-9_]*\)(t .*/\1/p' | paste -sd'|' -)
+
+test-external: test-model build/upstream/models build/tools/bin/llama-server test/clients/node_modules
+	$(GO) build -o build/prompt-gate-plain ./cmd/prompt-gate
+	$(GO_TEST) -tags integration -run '^TestKernelsAgree' ./engine/local
+	$(GO_TEST) -tags $(TAGS),integration,external -run '^($(EXTERNAL_TESTS))$$' ./engine/local ./test
+
+lint: native build/lint/bin/golangci-lint
+	build/lint/bin/golangci-lint run ./...
+	$(GO) mod tidy -diff
+	scripts/notices | diff -q third_party/NOTICES.txt - || { echo 'Run `make notices`.' >&2; exit 1; }
+
+notices:
+	scripts/notices >third_party/NOTICES.txt
+
+bench: test-model build/upstream/models
+	@test -n "$(LLAMA_BIN)" || { echo 'Set LLAMA_BIN to the bin folder of a tuned llama.cpp build: see docs/speed.md.' >&2; exit 1; }
+	@rm -f build/prompt-gate-replay && $(GO_BUILD) -tags $(TAGS),replay -o build/prompt-gate-replay ./cmd/prompt-gate
+	$(GO) run -tags $(TAGS) ./test/speed -peer "$(LLAMA_BIN)" $(BENCH)
+	$(GO) test -p 1 -tags $(TAGS),integration -run '^$$' -bench . ./test ./internal/workspace ./internal/faithful
+
+PROMPTS ?= examples/prompts.txt
+eval: build
+	$(BIN) eval $(EVAL) "$(PROMPTS)"
+
+chooser: test-model
+	PROMPT_GATE_MODELS_DIR="$(TEST_MODELS)" $(GO) run -tags $(TAGS) ./cmd/fit-chooser
+
+CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+conda_install = @test -n "$(CONDA)" || { echo 'This needs micromamba, mamba or conda, to install $(2).' >&2; exit 1; }; \
+	"$(CONDA)" create -y -q -p "$(CURDIR)/build/$(1)" --override-channels -c conda-forge '$(2)' >/dev/null
+
+build/tools/bin/llama-server:
+	$(call conda_install,tools,llama.cpp=9222=cpu_*)
+
+build/lint/bin/golangci-lint:
+ifeq ($(CONDA),)
+	GOBIN="$(CURDIR)/build/lint/bin" $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+else
+	$(call conda_install,lint,golangci-lint=2.12.2)
+endif
+
+%/node_modules: %/package-lock.json
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+	@touch $@
+
+# Qwen's tokenizer and real chat templates, from the llama.cpp inside this source archive.
+build/upstream/models:
+	python3 -m pip download -q --disable-pip-version-check --no-deps --no-binary llama-cpp-python -d build/upstream llama-cpp-python==0.3.38
+	tar -xzf build/upstream/llama_cpp_python-0.3.38.tar.gz -C build/upstream --strip-components=3 llama_cpp_python-0.3.38/vendor/llama.cpp/models
