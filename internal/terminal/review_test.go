@@ -13,34 +13,39 @@ import (
 	"github.com/prompt-gate/prompt-gate/internal/rewrite"
 )
 
-func TestScenarios(t *testing.T) {
+// play makes a scenario's moves.
+func (r *rig) play(s gatetest.Scenario) {
 	menus := map[pg.Stage]string{pg.AskLevel: levelMenu, pg.AskVersion: versionMenu, pg.AskAfterFailure: failureMenu}
 	unmarked := strings.NewReplacer("{+", "", "+}", "")
 	labels := map[pg.Choice]string{pg.Original: "(original|send as typed)"}
+	for _, move := range s.Moves {
+		r.awaitFresh(menus[move.At], "cancel")
+		r.Until(move.Sees, func() bool { return strings.Contains(unmarked.Replace(r.Screen()), move.Sees) })
+		if move.Choice == gatetest.Dismiss {
+			r.Type("\x03")
+			break
+		}
+		r.Type(r.keyLabelled(cmp.Or(labels[move.Choice], string(move.Choice))))
+		switch {
+		case move.Refused == pg.RevisionLimit:
+			r.awaitFresh("limit of 25 updates")
+		case move.Choice == pg.Update, move.Choice == pg.Edit:
+			r.awaitFresh("Esc: back")
+			r.Type("\x15" + move.Text + "\r")
+		}
+		if move.Refused == pg.InvalidInput {
+			r.awaitFresh("needs feedback")
+		}
+	}
+}
+
+func TestScenarios(t *testing.T) {
 	for _, kind := range []string{"xterm", "dumb"} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			gatetest.Run(t, func(t *testing.T, gate *pg.Gate, s gatetest.Scenario) string {
 				r := newRig(t, 250, 60, "TERM="+kind).start(gate, s.Prompt)
-				for _, move := range s.Moves {
-					r.awaitFresh(menus[move.At], "cancel")
-					r.Until(move.Sees, func() bool { return strings.Contains(unmarked.Replace(r.Screen()), move.Sees) })
-					if move.Choice == gatetest.Dismiss {
-						r.Type("\x03")
-						break
-					}
-					r.Type(r.keyLabelled(cmp.Or(labels[move.Choice], string(move.Choice))))
-					switch {
-					case move.Refused == pg.RevisionLimit:
-						r.awaitFresh("limit of 25 updates")
-					case move.Choice == pg.Update, move.Choice == pg.Edit:
-						r.awaitFresh("Esc: back")
-						r.Type("\x15" + move.Text + "\r")
-					}
-					if move.Refused == pg.InvalidInput {
-						r.awaitFresh("needs feedback")
-					}
-				}
+				r.play(s)
 				outcome := r.end()
 				r.AwaitRestored()
 				if kind == "dumb" && strings.Contains(r.Output(), "\x1b") {

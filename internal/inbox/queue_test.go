@@ -1,0 +1,23 @@
+package inbox
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestLookingKeepsAQuestionOnlyWhileItLasts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q, gaveUp := newQueue(), make(chan time.Time, 1)
+		e, _ := q.add()
+		go q.whenUnattended(e, 5*time.Second, func() { gaveUp <- time.Now() })
+		for range 60 {
+			time.Sleep(time.Second)
+			_, _ = q.attend(t.Context(), presence{})
+		}
+		lastLook := time.Now()
+		if after := (<-gaveUp).Sub(lastLook); after != lookLease {
+			t.Errorf("gave up %v after the last look", after)
+		}
+	})
+}
