@@ -2,6 +2,7 @@ package install
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -158,10 +159,8 @@ func (f *file) render() (err error) {
 		return nil
 	}
 	if f.known != nil && len(f.known.Owners) == 0 {
-		now, _ := f.doc.Get(nil)
-		then, _ := f.before().Get(nil)
-		bothEmpty := f.doc.IsEmpty(nil) && f.before().IsEmpty(nil)
-		if f.untouched && document.Equal(now, then) || bothEmpty && f.known.Before == nil {
+		unchanged := f.untouched && document.Equal(meaning(f.doc), meaning(f.before()))
+		if unchanged || f.known.Before == nil && f.doc.IsEmpty(nil) {
 			f.next = f.known.Before
 			return nil
 		}
@@ -170,6 +169,13 @@ func (f *file) render() (err error) {
 		f.next, err = f.old.encode(f.doc.Text())
 	}
 	return err
+}
+
+func meaning(doc document.Document) json.RawMessage {
+	if whole, _ := doc.Get(nil); whole != nil {
+		return whole
+	}
+	return json.RawMessage("{}")
 }
 
 func (e *edit) save() error {

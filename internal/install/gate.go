@@ -24,12 +24,29 @@ func (e *edit) addGate() error {
 		if err != nil {
 			return err
 		}
+		isNew := f.known == nil
 		e.claim(f, e.gateOwner())
+		if isNew {
+			f.known.Before = f.without(e.Plan())
+		}
 		if err := settingOf(c).add(f.doc); err != nil {
 			return inFile(c.Path, err)
 		}
 	}
 	return e.removeOutdatedFiles()
+}
+
+// without is the file as it was read, less any gate whose record has been lost.
+func (f *file) without(plan []agents.Change) content {
+	doc, _ := f.old.parse(f.path) // it has been parsed before
+	bare := file{write: &write{path: f.path, old: f.old, next: f.old}, doc: doc}
+	for _, c := range plan {
+		if c.Path == f.path {
+			_ = settingOf(c).remove(&bare) // adding reports the same faults
+		}
+	}
+	_ = bare.render()
+	return bare.next
 }
 
 func (e *edit) removeGate() error {

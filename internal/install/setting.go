@@ -123,9 +123,8 @@ func (n namedEntry) remove(f *file) error {
 	if found, err := n.found(f.doc); !found {
 		return err
 	}
-	before := f.before()
-	theirs, _ := before.Get(n.keys)
-	if wasOurs, _ := n.found(before); theirs == nil || wasOurs {
+	theirs, _ := f.before().Get(n.keys)
+	if theirs == nil {
 		if err := f.doc.Delete(n.keys); err != nil {
 			return err
 		}

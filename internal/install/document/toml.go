@@ -144,43 +144,6 @@ func (d *tomlDocument) IsEmpty(keys []string) bool {
 	return len(found) == 1 && found[0].isHeader() && len(found[0].keys) == len(keys) && found[0].comment == ""
 }
 
-// Source has a header above pairs that need one. It leaves out comments on
-// lines of their own, as Delete does.
-func (d *tomlDocument) Source(keys []string) string {
-	var lines []string
-	table := []string{}
-	for _, s := range d.under(keys) {
-		if !s.isHeader() && !slices.Equal(table, s.keys[:s.table]) {
-			lines = append(lines, "", "["+dotted(s.keys[:s.table])+"]")
-		} else if s.isHeader() {
-			lines = append(lines, "")
-		}
-		table = s.keys[:s.table]
-		lines = append(lines, trimEnd(d.text[s.start:s.end]))
-	}
-	return strings.Join(lines, lineEnd(d.text))
-}
-
-func (d *tomlDocument) Restore(keys []string, source string) error {
-	edited := *d
-	if err := edited.Delete(keys); err != nil {
-		return err
-	}
-	original, err := parseTOML(source)
-	if err != nil {
-		return err
-	}
-	want, _ := original.Get(keys)
-	// A table can move to the end; pairs of a table above it cannot.
-	if len(original.statements) > 0 && hasPrefix(original.statements[0].keys, keys) && original.statements[0].isHeader() {
-		return d.load(edited.insert(len(edited.text), source))
-	}
-	if want == nil {
-		return errors.New("the text to restore holds no such value")
-	}
-	return d.Set(keys, want)
-}
-
 func (d *tomlDocument) under(keys []string) (found []statement) {
 	for _, s := range d.statements {
 		if hasPrefix(s.keys, keys) {

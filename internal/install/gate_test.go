@@ -1,0 +1,224 @@
+package install
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/prompt-gate/prompt-gate/internal/agents"
+)
+
+const claudeSettings = ".claude/settings.json"
+
+func TestEveryAgentInstallsOnceAndLeavesNoTrace(t *testing.T) {
+	for _, name := range agents.Names() {
+		for _, project := range []string{"", "work"} {
+			t.Run(name+"/"+project, func(t *testing.T) {
+				target := newTarget(t, name)
+				if project != "" {
+					put(t, target, "work/README", "")
+					target.Project = filepath.Join(target.Home, project)
+				}
+				before := tree(t, target)
+				planned, err := target.Run(AddGate, true)
+				must(t, err)
+				same(t, "after a dry run", tree(t, target), before)
+
+				same(t, "files written", len(run(t, target, AddGate).Files), len(planned.Files))
+				installed := tree(t, target)
+				same(t, "complete", target.Status().Complete(), true)
+				run(t, target, AddGate)
+				same(t, "after a second install", tree(t, target), installed)
+
+				target.Binary = `/new "place"/it's $HOME/prompt-gate`
+				same(t, "complete once the binary has moved", target.Status().Complete(), false)
+				run(t, target, AddGate)
+				same(t, "complete again", target.Status().Complete(), true)
+				for path, text := range tree(t, target) {
+					same(t, path+" names the old binary", strings.Contains(text, "/opt/bin"), false)
+				}
+
+				run(t, target, RemoveAll)
+				same(t, "after uninstall", tree(t, target), before)
+			})
+		}
+	}
+}
+
+func TestFilesAsPeopleSaveThemAreRestored(t *testing.T) {
+	utf16, _ := content("\xff\xfe").encode("{\r\n\t\"a\": \"é\"\r\n}")
+	for _, text := range []string{
+		"", " \n", "// only a comment", "{}", "{ }\n", "\xef\xbb\xbf{\"a\":1}", string(utf16),
+		`{"hooks":{}}`, `{"hooks": {"UserPromptSubmit": []}}`,
+	} {
+		target := newTarget(t, "claude")
+		put(t, target, claudeSettings, text)
+		before := tree(t, target)
+		run(t, target, AddGate)
+		if !target.Status().Complete() || len(text) > 2 && text[0] > 0x7f && get(t, target, claudeSettings)[:2] != text[:2] {
+			t.Errorf("%q became %q", text, get(t, target, claudeSettings))
+		}
+		holds(t, tree(t, target)["~/"+claudeSettings], "-rw-r----- ")
+		run(t, target, RemoveAll)
+		same(t, "after uninstall", tree(t, target), before)
+	}
+}
+
+func TestUninstallAfterOthersHaveWritten(t *testing.T) {
+	const theirs = `{"type":"command","command":"notify"}`
+	compact := func(t *testing.T, target Target) {
+		var out bytes.Buffer
+		must(t, json.Compact(&out, []byte(get(t, target, claudeSettings))))
+		put(t, target, claudeSettings, out.String())
+	}
+	for name, c := range map[string]struct {
+		edit func(*testing.T, Target)
+		want string
+	}{
+		"edited":      {func(t *testing.T, g Target) { change(t, g, claudeSettings, "1,", "2, // mine") }, "{\n  \"a\": 2 // mine\n}\n"},
+		"reformatted": {compact, `{"a":1}`},
+		"record lost": {func(t *testing.T, g Target) { loseRecord(t, g) }, "{\n  \"a\": 1\n}\n"},
+		"record damaged": {func(t *testing.T, g Target) {
+			put(t, g, ".local/state/prompt-gate/install/record.json", `{"version":1,"files":{"x":nu`)
+		}, "{\n  \"a\": 1\n}\n"},
+		"installed again with no record": {func(t *testing.T, g Target) {
+			loseRecord(t, g)
+			run(t, g, AddGate)
+		}, "{\n  \"a\": 1\n}\n"},
+		"a hook added to our group": {func(t *testing.T, g Target) {
+			compact(t, g)
+			change(t, g, claudeSettings, `{"hooks":[`, `{"hooks":[`+theirs+",")
+			same(t, "files changed by a second install", len(run(t, g, AddGate).Files), 0)
+		}, `{"a":1,"hooks":{"UserPromptSubmit":[{"hooks":[` + theirs + `]}]}}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			target := newTarget(t, "claude")
+			put(t, target, claudeSettings, "{\n  \"a\": 1\n}\n")
+			run(t, target, AddGate)
+			c.edit(t, target)
+			run(t, target, RemoveAll)
+			same(t, "settings", get(t, target, claudeSettings), c.want)
+			same(t, "our folder", tree(t, target)["~/.claude/skills/prompt-gate"], "")
+		})
+	}
+}
+
+func TestAServerEntryWrittenByHandComesBack(t *testing.T) {
+	const config = "[mcp_servers.prompt-gate]\ncommand = \"prompt-gate\" # mine\nargs = [\"serve\"]\nenv = { A = \"b\" }\n"
+	target := newTarget(t, "codex")
+	put(t, target, ".codex/config.toml", config)
+	run(t, target, AddGate)
+	holds(t, get(t, target, ".codex/config.toml"), `"--hook"`, `env = { A = "b" }`, "# mine")
+	change(t, target, ".codex/config.toml", "[mcp", "model = \"x\"\n[mcp")
+	for range 2 {
+		run(t, target, RemoveAll)
+		same(t, "config.toml", get(t, target, ".codex/config.toml"), "model = \"x\"\n"+config)
+	}
+}
+
+func TestABadFileStopsAllOfTheAgentsChanges(t *testing.T) {
+	for _, c := range []struct{ agent, name, text, want string }{
+		{"claude", claudeSettings, "{\n\"a\": 1\n\"b\": 2}", "settings.json, line 3"},
+		{"claude", claudeSettings, "{\"hooks\": {\n\"UserPromptSubmit\": {}}}", `line 2: "hooks.UserPromptSubmit" must be a list`},
+		{"claude", claudeSettings, "{\"hooks\": {},\n\"hooks\": {}}", `line 2: "hooks" is there twice`},
+		{"claude", claudeSettings, "{\n\"a\": \"caf\xe9\"}", "line 2: save it as UTF-8"},
+		{"codex", ".codex/hooks.json", "[]", "hooks.json, line 1"},
+		{"codex", ".codex/config.toml", "a = 1\na = 2\n", "config.toml, line 2"},
+		{"cline", "Documents/Cline/Hooks/UserPromptSubmit", "#!/bin/sh\n", "is not ours"},
+		{"gemini", ".local/state/prompt-gate/install/record.json", `{"version":2}`, "newer prompt-gate"},
+	} {
+		target := newTarget(t, c.agent)
+		put(t, target, c.name, c.text)
+		before := tree(t, target)
+		if _, err := target.Run(AddGate, false); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q: got %v, want %s", c.text, err, c.want)
+		}
+		same(t, "files", tree(t, target), before)
+	}
+}
+
+func TestLinksAreFollowed(t *testing.T) {
+	for name, c := range map[string]struct{ link, to, written string }{
+		"to a file":           {claudeSettings, "../dotfiles/claude.json", "dotfiles/claude.json"},
+		"to a missing file":   {claudeSettings, "../dotfiles/new/claude.json", "dotfiles/new/claude.json"},
+		"to a missing folder": {".claude", "dotfiles/new", "dotfiles/new/settings.json"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			target := newTarget(t, "claude")
+			put(t, target, "dotfiles/claude.json", "{}")
+			link := filepath.Join(target.Home, c.link)
+			must(t, os.MkdirAll(filepath.Dir(link), 0o755))
+			must(t, os.Symlink(c.to, link))
+			before := tree(t, target)
+			run(t, target, AddGate)
+			holds(t, get(t, target, c.written), "hook claude")
+			holds(t, tree(t, target)["~/"+c.link], "Lrwx")
+			run(t, target, RemoveAll)
+			same(t, "after uninstall", tree(t, target), before)
+		})
+	}
+}
+
+func TestAConcurrentWriteWinsAndTheRestIsTakenBack(t *testing.T) {
+	target := newTarget(t, "claude")
+	put(t, target, claudeSettings, `{"a":1}`)
+	e, err := target.prepare(AddGate)
+	must(t, err)
+	put(t, target, claudeSettings, `{"a":2}`)
+	want := tree(t, target)
+	if err := e.save(); !errors.Is(err, errChanged) {
+		t.Fatalf("got %v", err)
+	}
+	same(t, "files", tree(t, target), want)
+}
+
+func TestInstallsAtOnceShareTheRecord(t *testing.T) {
+	target := newTarget(t, "claude")
+	before := tree(t, target)
+	for _, action := range []Action{AddGate, RemoveAll} {
+		var group sync.WaitGroup
+		for _, name := range agents.Names() {
+			group.Go(func() {
+				if _, err := targetIn(target.Home, name).Run(action, false); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		group.Wait()
+		if action == AddGate {
+			holds(t, tree(t, target)["~/.local/state/prompt-gate/install/record.json"], `-rw------- {"version":1,`)
+		}
+	}
+	same(t, "files", tree(t, target), before)
+}
+
+func TestAnEditedScriptIsKeptAndMadeToRunAgain(t *testing.T) {
+	const script = "Documents/Cline/Hooks/UserPromptSubmit"
+	target := newTarget(t, "cline")
+	run(t, target, AddGate)
+	must(t, os.Chmod(filepath.Join(target.Home, script), 0o644))
+	same(t, "complete", target.Status().Complete(), false)
+	run(t, target, AddGate)
+	same(t, "complete", target.Status().Complete(), true)
+
+	change(t, target, script, "\n", "\necho mine\n")
+	result := run(t, target, RemoveAll)
+	holds(t, result.Notes[0], "the copy is")
+	holds(t, get(t, target, target.Short(result.Files[1].Path)[2:]), "echo mine")
+}
+
+func TestAFileOfAnOlderVersionIsRemoved(t *testing.T) {
+	target := newTarget(t, "opencode")
+	e, err := newEdit(target)
+	must(t, err)
+	must(t, e.addFile(agents.Change{Kind: agents.WriteFile, Path: target.Home + "/old/prompt-gate.js", Content: []byte(product), Mode: 0o644}))
+	must(t, errors.Join(e.finish(), e.save()))
+	holds(t, get(t, target, "old/prompt-gate.js"), product)
+	run(t, target, AddGate)
+	same(t, "the old folder", tree(t, target)["~/old"], "")
+}
