@@ -1,56 +1,53 @@
 package main
 
 import (
+	"maps"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/optimize"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/prompt-gate/prompt-gate/internal/guide/chooser"
 )
 
-// fit minimizes the cross-entropy plus penalty/2 times the squared weights.
+// termShare is how much the terms' scores count beside the reading's.
+const termShare = 0.6
+
+// fit runs one regression on the readings and one on the terms. Fitted
+// together, the readings would explain every example and leave the terms idle.
 func fit(samples []sample, penalty float64) (*chooser.Chooser, error) {
 	c := &chooser.Chooser{Version: chooser.Version}
 	for _, s := range samples {
-		c.Kinds = append(c.Kinds, s.Kinds[0])
+		c.Kinds = append(c.Kinds, s.Kinds...)
 	}
 	slices.Sort(c.Kinds)
 	c.Kinds = slices.Compact(c.Kinds)
 	c.Centre, c.Spread = moments(samples)
+	c.Terms, c.Rarity = vocabulary(samples)
 
-	var rows []float64
-	labels := make([]int, len(samples))
+	readings := mat.NewDense(len(samples), len(c.Centre)+1, nil)
+	terms := make(sparseRows, len(samples))
+	targets := mat.NewDense(len(samples), len(c.Kinds), nil)
 	for i, s := range samples {
 		features, err := c.Features(s.reading)
 		if err != nil {
 			return nil, err
 		}
-		rows = append(rows, features...)
-		labels[i] = slices.Index(c.Kinds, s.Kinds[0])
-	}
-	width := len(rows) / len(samples)
-	loss := &loss{features: mat.NewDense(len(samples), width, rows), labels: labels, penalty: penalty}
-	result, err := optimize.Minimize(
-		optimize.Problem{Func: loss.value, Grad: loss.gradient},
-		make([]float64, len(c.Kinds)*width),
-		&optimize.Settings{GradientThreshold: 0.05, MajorIterations: 300},
-		&optimize.LBFGS{})
-	if err != nil {
-		return nil, err
-	}
-	for row := range slices.Chunk(result.X, width) {
-		weights := make([]float32, width)
-		for i, weight := range row {
-			// Three decimals change no choice, and halve the stored file.
-			weights[i] = float32(math.Round(weight*1e3) / 1e3)
+		readings.SetRow(i, features)
+		terms[i] = c.TermFeatures(chooser.Terms(s.Text))
+		// The best kind counts twice as much as each other that fits.
+		for place, kind := range s.Kinds {
+			targets.Set(i, slices.Index(c.Kinds, kind), float64(2-min(place, 1))/float64(len(s.Kinds)+1))
 		}
-		c.Weights = append(c.Weights, weights)
 	}
-	return c, nil
+
+	var err error
+	if c.Weights, err = regress(denseRows{readings}, len(c.Centre)+1, targets, penalty, 1); err != nil || len(c.Terms) == 0 {
+		return c, err
+	}
+	c.TermWeights, err = regress(terms, len(c.Terms), targets, penalty, termShare)
+	return c, err
 }
 
 func moments(samples []sample) (centre, spread []float32) {
@@ -67,44 +64,19 @@ func moments(samples []sample) (centre, spread []float32) {
 	return centre, spread
 }
 
-type loss struct {
-	features *mat.Dense
-	labels   []int
-	penalty  float64
-
-	// The optimizer asks for the value and the gradient at the same weights.
-	lastWeights []float64
-	lastChances mat.Dense
-}
-
-// chances has a row for each sample and a column for each kind.
-func (l *loss) chances(weights []float64) *mat.Dense {
-	if !slices.Equal(weights, l.lastWeights) {
-		_, width := l.features.Dims()
-		l.lastWeights = slices.Clone(weights)
-		l.lastChances.Mul(l.features, mat.NewDense(len(weights)/width, width, weights).T())
-		for i := range l.labels {
-			chooser.Softmax(l.lastChances.RawRowView(i))
+// vocabulary lists the terms that occur twice or more, with their inverse document frequency.
+func vocabulary(samples []sample) (terms []string, rarity []float32) {
+	counts := map[string]int{}
+	for _, s := range samples {
+		for _, term := range chooser.Terms(s.Text) {
+			counts[term]++
 		}
 	}
-	return &l.lastChances
-}
-
-func (l *loss) value(weights []float64) float64 {
-	total := l.penalty / 2 * floats.Dot(weights, weights)
-	chances := l.chances(weights)
-	for i, label := range l.labels {
-		total -= math.Log(max(chances.At(i, label), math.SmallestNonzeroFloat64))
+	for _, term := range slices.Sorted(maps.Keys(counts)) {
+		if counts[term] >= 2 {
+			terms = append(terms, term)
+			rarity = append(rarity, float32(math.Log(float64(len(samples))/float64(counts[term]))))
+		}
 	}
-	return total
-}
-
-func (l *loss) gradient(gradient, weights []float64) {
-	excess := mat.DenseCopyOf(l.chances(weights))
-	for i, label := range l.labels {
-		excess.RawRowView(i)[label]--
-	}
-	_, width := l.features.Dims()
-	mat.NewDense(len(weights)/width, width, gradient).Mul(excess.T(), l.features)
-	floats.AddScaled(gradient, l.penalty, weights)
+	return terms, rarity
 }

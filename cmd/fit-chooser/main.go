@@ -3,8 +3,9 @@
 package main
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
+	"encoding/gob"
 	"flag"
 	"fmt"
 	"os"
@@ -15,7 +16,7 @@ import (
 
 func main() {
 	data := flag.String("data", "data/requests.jsonl", "the examples to fit to")
-	out := flag.String("out", "internal/guide/chooser/weights.json", "where to write the chooser")
+	out := flag.String("out", "internal/guide/chooser/weights.gob", "where to write the chooser")
 	store := flag.String("models", "build/models", "a model store that holds smollm")
 	cache := flag.String("cache", "build/chooser", "where to keep the model's readings")
 	measured := flag.String("measure", "", "fit nothing, and measure the embedded chooser on this `file`")
@@ -50,9 +51,9 @@ func run(ctx context.Context, data, out, store, cache, measured string) error {
 		return err
 	}
 	c.Model = reader.Info().Weights
-	stored, err := json.Marshal(c)
-	if err != nil {
+	var stored bytes.Buffer
+	if err := gob.NewEncoder(&stored).Encode(c); err != nil {
 		return err
 	}
-	return os.WriteFile(out, append(stored, '\n'), 0o644)
+	return os.WriteFile(out, stored.Bytes(), 0o644)
 }

@@ -29,7 +29,7 @@ func fitBest(samples []sample) (*chooser.Chooser, error) {
 		penalty      float64
 		kind, family cut
 	}
-	for i, penalty := range []float64{0.1, 0.03, 0.01} {
+	for i, penalty := range []float64{0.2, 0.1} {
 		trials, err := crossValidate(samples, penalty)
 		if err != nil {
 			return nil, err
@@ -69,11 +69,10 @@ func crossValidate(samples []sample, penalty float64) ([]trial, error) {
 			if !heldOut(s) {
 				continue
 			}
-			features, err := c.Features(s.reading)
+			kind, family, err := c.Rank(s.Text, s.reading)
 			if err != nil {
 				return nil, err
 			}
-			kind, family := c.Rank(features)
 			trials = append(trials, trial{s.example, kind, family})
 		}
 	}

@@ -103,7 +103,7 @@ func (s *Selection) choose(ctx context.Context, p engine.Provider, prompt string
 	if err != nil {
 		return nil, err
 	}
-	return c.Choose(reading)
+	return c.Choose(prompt, reading)
 }
 
 func (s *Selection) follow(guide []line, req Request, heard said) {

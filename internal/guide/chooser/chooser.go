@@ -1,10 +1,12 @@
-// Package chooser names the kind of a request from what a model makes of it,
-// by multinomial logistic regression. cmd/fit-chooser fits the weights.
+// Package chooser names the kind of a request from what a model makes of it
+// and from its words, by multinomial logistic regression. cmd/fit-chooser fits
+// the weights.
 package chooser
 
 import (
+	"bytes"
 	_ "embed"
-	"encoding/json"
+	"encoding/gob"
 	"fmt"
 	"math"
 	"slices"
@@ -18,27 +20,31 @@ const Version = 1
 
 // Chooser is a fitted classifier, as it is stored.
 type Chooser struct {
-	Version int `json:"version"`
+	Version int
 	// Model is the engine.Info.Weights of the one model whose readings it understands.
-	Model string `json:"model"`
+	Model string
 	// A kind, or a family of kinds, is taken when it is at least this likely.
-	KindThreshold   float64  `json:"kind_threshold"`
-	FamilyThreshold float64  `json:"family_threshold"`
-	Kinds           []string `json:"kinds"`
+	KindThreshold   float64
+	FamilyThreshold float64
+	Kinds           []string
 	// Centre and Spread standardize each value of a reading.
-	Centre []float32 `json:"centre"`
-	Spread []float32 `json:"spread"`
+	Centre []float32
+	Spread []float32
 	// Weights has a row for each kind, and a column for each feature.
-	Weights [][]float32 `json:"weights"`
+	Weights [][]float32
+	// Terms is sorted; Rarity and the columns of TermWeights follow its order.
+	Terms       []string
+	Rarity      []float32
+	TermWeights [][]float32
 }
 
-//go:embed weights.json
+//go:embed weights.gob
 var stored []byte
 
 // Embedded returns the Chooser that the binary carries. Callers must not change it.
 var Embedded = sync.OnceValues(func() (*Chooser, error) {
 	var c Chooser
-	if err := json.Unmarshal(stored, &c); err != nil {
+	if err := gob.NewDecoder(bytes.NewReader(stored)).Decode(&c); err != nil {
 		return nil, fmt.Errorf("the embedded chooser is damaged; run `make chooser`: %w", err)
 	}
 	if c.Version != Version {
@@ -69,11 +75,19 @@ func (c *Chooser) Features(reading engine.Reading) ([]float64, error) {
 }
 
 // Rank finds the likeliest kind and the likeliest family.
-func (c *Chooser) Rank(features []float64) (kind, family Guess) {
+func (c *Chooser) Rank(prompt string, reading engine.Reading) (kind, family Guess, err error) {
+	features, err := c.Features(reading)
+	if err != nil {
+		return kind, family, err
+	}
+	terms := c.TermFeatures(Terms(prompt))
 	chances := make([]float64, len(c.Kinds))
 	for k, row := range c.Weights {
 		for i, weight := range row {
 			chances[k] += float64(weight) * features[i]
+		}
+		for _, term := range terms {
+			chances[k] += float64(c.TermWeights[k][term.Index]) * term.Value
 		}
 	}
 	Softmax(chances)
@@ -88,7 +102,7 @@ func (c *Chooser) Rank(features []float64) (kind, family Guess) {
 			family = Guess{f, byFamily[f]}
 		}
 	}
-	return kind, family
+	return kind, family, nil
 }
 
 // Guess is a kind or a family, and how likely it is.
@@ -98,12 +112,10 @@ type Guess struct {
 }
 
 // Choose lists the guides that it is sure enough of, from the narrowest to Any.
-func (c *Chooser) Choose(reading engine.Reading) ([]string, error) {
-	features, err := c.Features(reading)
-	if err != nil {
+func (c *Chooser) Choose(prompt string, reading engine.Reading) ([]string, error) {
+	switch kind, family, err := c.Rank(prompt, reading); {
+	case err != nil:
 		return nil, err
-	}
-	switch kind, family := c.Rank(features); {
 	case kind.Chance >= c.KindThreshold:
 		return []string{kind.Name, Family(kind.Name), Any}, nil
 	case family.Chance >= c.FamilyThreshold:

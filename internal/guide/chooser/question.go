@@ -16,16 +16,21 @@ const (
 	blockTokens = 12
 )
 
+// Naming the kinds draws them apart in the reading. A Provider computes this once and keeps it.
+const instruction = "Name the task: fix bug, test, speed up, security, add feature, CLI, style UI, database, CI, " +
+	"refactor, delete, docs, git, review, code question, write program, how-to, explain, research, compare, " +
+	"math, creative writing, edit text, advice, chat."
+
 // Question is what the model reads for a prompt; its size is bounded. The
 // fitted weights depend on every byte of it, so a change here needs a refit.
 func Question(prompt string) engine.Request {
 	return engine.Request{
 		Messages: []engine.Message{
-			{Role: engine.System, Content: "Classify each request to a coding assistant."},
-			{Role: engine.User, Content: `"` + excerpt(prompt) + "\"\nWhat kind of request is this?"},
+			{Role: engine.System, Content: instruction},
+			{Role: engine.User, Content: `Message: "` + excerpt(prompt) + `"`},
 		},
 		StablePrefix: 1,
-		Lead:         "This is a request to",
+		Lead:         "The user wants me to",
 	}
 }
 

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/prompt-gate/prompt-gate/engine"
+	"github.com/prompt-gate/prompt-gate/internal/guide/chooser"
+)
+
+func TestFittingSeparatesKindsThatCanBeSeparated(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	kinds := []string{"bug", "math", "write"}
+	draw := func(kind int) engine.Reading {
+		values := make([]float32, 6)
+		for i := range values {
+			values[i] = float32(random.NormFloat64())
+		}
+		values[kind] += 8
+		return engine.Reading{Mean: values[:3], Last: values[3:]}
+	}
+	var samples []sample
+	for i := range 150 {
+		samples = append(samples, sample{example{Text: fmt.Sprint(i), Lang: "en", Kinds: kinds[i%3 : i%3+1]}, draw(i % 3)})
+	}
+	c, err := fitBest(samples)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range kinds {
+		if got, _, err := c.Rank("", draw(i)); err != nil || got.Name != want {
+			t.Errorf("got %v, %v; want %s", got, err, want)
+		}
+	}
+}
+
+func TestTheCutStopsWhereTooManyGuessesAreWrong(t *testing.T) {
+	var trials []trial
+	for i := range 20 {
+		guess := chooser.Guess{Name: "bug", Chance: float64(100-i) / 100}
+		if i >= 9 {
+			guess.Name = "math"
+		}
+		trials = append(trials, trial{example: example{Kinds: []string{"test", "bug"}}, kind: guess})
+	}
+	if got, want := lowestCut(trials, func(t trial) chooser.Guess { return t.kind }), (cut{0.91, 10, 9}); got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestExamples(t *testing.T) {
+	if _, err := readExamples("../../data/requests.jsonl"); err != nil {
+		t.Error(err)
+	}
+	path := filepath.Join(t.TempDir(), "bad.jsonl")
+	if err := os.WriteFile(path, []byte(`{"text":"x","kinds":["bugs"]}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := readExamples(path); err == nil || !strings.Contains(err.Error(), `example 1: "bugs"`) {
+		t.Errorf("got %v", err)
+	}
+}
