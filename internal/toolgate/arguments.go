@@ -9,8 +9,9 @@ import (
 	"unicode/utf8"
 
 	securejoin "github.com/cyphar/filepath-securejoin"
-	json "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/unicode/norm"
 )
 
 const maxPathBytes = 4096
@@ -138,12 +139,28 @@ func (r ArgumentRule) checkPath(path string) string {
 	// Some servers resolve ".." before links, where the kernel does so after.
 	readings := []string{path, filepath.Clean(path), filepath.Clean(strings.ReplaceAll(path, `\`, "/"))}
 	for _, reading := range slices.Compact(readings) {
-		resolved, err := followLinks(reading)
-		if err != nil || !slices.ContainsFunc(r.Under, func(folder string) bool { return isWithin(resolved, folder) }) {
+		if !r.holds(reading) {
 			return outside
 		}
 	}
+	// Some servers take an accented name for an existing one that is only composed differently.
+	for _, form := range []norm.Form{norm.NFC, norm.NFD} {
+		if form.IsNormalString(path) {
+			continue
+		}
+		resolved, _ := followLinks(filepath.Clean(path)) // it was resolved above
+		for _, folder := range r.Under {
+			if rest, ok := strings.CutPrefix(resolved, folder); ok && !r.holds(folder+form.String(rest)) {
+				return outside
+			}
+		}
+	}
 	return ""
+}
+
+func (r ArgumentRule) holds(path string) bool {
+	resolved, err := followLinks(path)
+	return err == nil && slices.ContainsFunc(r.Under, func(folder string) bool { return isWithin(resolved, folder) })
 }
 
 // followLinks resolves an absolute path that need not exist, dangling links included.

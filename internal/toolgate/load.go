@@ -37,7 +37,8 @@ func Parse(path, text string) (*Config, error) {
 	if strings.Count(text, "[")+strings.Count(text, "{") > maxConfigBrackets {
 		return nil, fmt.Errorf("%s has more than %d lists and objects: move the servers to a file of their own", path, maxConfigBrackets)
 	}
-	// The parser wants a line end after a final comment.
+	// The parser ends a comment only at a line feed, and would take the rules after it for more of it.
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	d := &decoder{file: path, text: []byte(text + "\n"), config: &Config{}, offsets: map[string]int{}}
 	root, err := hujson.Parse(d.text)
 	if err != nil {
@@ -84,7 +85,7 @@ func (d *decoder) upstreams(key string, node hujson.Value, into *[]Upstream) err
 			d.config.Warnings = append(d.config.Warnings, err.Error()+"; this server is left out")
 			// The rest of the entry was not read, but runs once the variable is set.
 			node.Minimize()
-			d.noteString(key, node.String(), "")
+			d.note(key, node.String(), "(left out, as a variable is not set: "+shortDigest(node.String())[:8]+")")
 			return nil
 		}
 		if err != nil {

@@ -34,12 +34,14 @@ func (d *decoder) noteString(key, written, expanded string) {
 	d.previous = written
 	quoted := strconv.Quote(written)
 	shown := redact.Text(quoted)
-	if credentialName().MatchString(name) {
+	if strings.Contains(key, ".headers.") || credentialName().MatchString(name) {
 		scheme, token, hasScheme := strings.Cut(expanded, " ")
 		if !hasScheme || !strings.EqualFold(scheme, "bearer") && !strings.EqualFold(scheme, "basic") {
 			token = expanded
 		}
-		d.config.secrets = append(d.config.secrets, token)
+		if credentialName().MatchString(name) {
+			d.config.secrets = append(d.config.secrets, token)
+		}
 		shown = "[redacted]"
 		// The name of a variable is no secret, and the person must see which one is sent where.
 		if rest := variable().ReplaceAllString(written, "$2"); rest == "" || strings.EqualFold(rest, "bearer ") {

@@ -136,6 +136,11 @@ func spellings(kind Kind, server, target string) (ids []string, escapes bool) {
 	if scheme, after, ok := strings.Cut(plain, "://"); ok {
 		host, _, _ := strings.Cut(after, "/")
 		origin, rest = strings.ToLower(scheme)+"://"+strings.ToLower(host), after[len(host):]
+	} else if scheme, after, ok := strings.Cut(plain, ":/"); ok {
+		origin, rest = strings.ToLower(scheme)+"://", "/"+after
+	}
+	if origin == "file://localhost" {
+		origin = "file://"
 	}
 	// Whether or not ? and # end the path for this upstream, what precedes them is a path.
 	if i := strings.IndexAny(rest, "?#"); i > 0 {

@@ -88,9 +88,9 @@ type edit struct {
 // object is what is known of an open JSON object. Whether its base64 is binary
 // content depends on members that may come later.
 type object struct {
-	key    []byte
-	binary bool
-	base64 []span
+	key             []byte
+	isMedia, hasURI bool
+	data, blob      []span
 }
 
 type walk struct {
@@ -121,11 +121,8 @@ func (w *walk) run() error {
 		case token.Kind() == '}':
 			closed := w.open[len(w.open)-1]
 			w.open = w.open[:len(w.open)-1]
-			if !closed.binary {
-				for _, at := range closed.base64 {
-					w.redact(at, w.text(at))
-				}
-			}
+			w.redactUnless(closed.isMedia, closed.data)
+			w.redactUnless(closed.hasURI, closed.blob)
 		}
 	}
 }
@@ -155,22 +152,35 @@ func (w *walk) string(decoder *jsontext.Decoder) error {
 		}
 	case "type":
 		switch string(text) {
-		case "image", "audio", "blob":
-			in.binary = true
+		case "image", "audio":
+			in.isMedia = true
 			return nil
 		case "text", "resource", "resource_link":
 			return nil
 		}
 	case "uri":
-		in.binary = true
-	case "data", "blob":
+		in.hasURI = true
+	case "data":
 		if isBase64(text) {
-			in.base64 = append(in.base64, at)
+			in.data = append(in.data, at)
+			return nil
+		}
+	case "blob":
+		if isBase64(text) {
+			in.blob = append(in.blob, at)
 			return nil
 		}
 	}
 	w.redact(at, text)
 	return nil
+}
+
+func (w *walk) redactUnless(binary bool, strings []span) {
+	for _, at := range strings {
+		if !binary {
+			w.redact(at, w.text(at))
+		}
+	}
 }
 
 func (w *walk) text(at span) []byte {

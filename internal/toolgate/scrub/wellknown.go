@@ -62,7 +62,7 @@ var wellKnown = sync.OnceValue(func() *ruleSet {
 	}
 	placeholders := []allowlist{{Regexes: []string{`^[$<{%*\[]|^(?i:x+|(?:your|my)?[_-]?(?:pass(?:word)?|secret|token|pwd))$`}}}
 	file.Rules = append(file.Rules,
-		&secretRule{ID: "url-password", Regex: `://[^\s:/@"']*:([^\s/"']{3,})@[\w\[]`, Keywords: []string{"://"}, Allowlists: placeholders},
+		&secretRule{ID: "url-password", Regex: `://[^\s:/@"']*:([^\s/?#"']{3,})@[\w\[]`, Keywords: []string{"://"}, Allowlists: placeholders},
 		&secretRule{
 			ID: "authorization-header", Regex: `(?i)authorization["']?\s*[:=]\s*["']?(?:bearer|basic|token) +([\w.~+/=-]{16,})`,
 			Keywords: []string{"authorization"}, Entropy: 3.5, Allowlists: []allowlist{{Regexes: []string{`^[A-Z_]+$|^[a-z_-]+$`}}},
@@ -72,6 +72,10 @@ var wellKnown = sync.OnceValue(func() *ruleSet {
 		// The generic rule takes ordinary ids and hashes for keys, and a result has no file name.
 		if rule.ID == "generic-api-key" || rule.Path != "" {
 			continue
+		}
+		if rule.ID == "sourcegraph-access-token" {
+			// It also takes every commit id near the company's name for a token.
+			rule.Allowlists = append(rule.Allowlists, allowlist{Regexes: []string{`^[[:xdigit:]]+$`}})
 		}
 		for _, word := range rule.Keywords {
 			text := []byte(strings.ToLower(word))
