@@ -55,6 +55,9 @@ func (g gate) storedTrust() Finding {
 	if err := errors.Join(err, configErr); err != nil {
 		return fault("trusted", "%v", err).cure("correct the file")
 	}
+	if g.Project != "" && !trustsFolder(config, g.Project) {
+		return fault("trusted", "Codex does not trust this folder, so it loads no hook from it").cure("start `codex` here, and trust the folder")
+	}
 	var groups []struct{ Hooks []map[string]any }
 	listed, _ := hooks.Get(part.Key)
 	_ = json.Unmarshal(listed, &groups)
@@ -72,6 +75,15 @@ func (g gate) storedTrust() Finding {
 	return codexHook{}.finding()
 }
 
+// trustsFolder takes the nearest folder about which the person has decided.
+func trustsFolder(config document.Document, dir string) bool {
+	level, _ := config.Get([]string{"projects", dir, "trust_level"})
+	if parent := filepath.Dir(dir); level == nil && parent != dir {
+		return trustsFolder(config, parent)
+	}
+	return string(level) == `"trusted"`
+}
+
 // codexDigest is a JSON string. Codex hashes compact JSON with sorted keys.
 func codexDigest(hook map[string]any) json.RawMessage {
 	identity, _ := document.Marshal(map[string]any{"event_name": codexEvent, "hooks": []any{hook}})
@@ -87,7 +99,8 @@ func (g gate) askCodex(ctx context.Context) (verdict Finding, answered bool) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	server := g.command(ctx, program, "app-server")
+	// With plugins on, Codex starts by downloading their catalogue.
+	server := g.command(ctx, program, "-c", "features.plugins=false", "app-server")
 	requests, err := server.StdinPipe()
 	replies, pipeErr := server.StdoutPipe()
 	if err != nil || pipeErr != nil || server.Start() != nil {

@@ -18,6 +18,8 @@ import (
 // maxFileBytes is generous because Claude Code keeps history among its settings.
 const maxFileBytes = 64 << 20
 
+const maxLinks = 40
+
 // content is a file's bytes: nil if there is no file, and empty if it is empty.
 type content []byte
 
@@ -89,12 +91,14 @@ func inFile(path string, err error) error {
 }
 
 // resolve follows every link in path, also to what does not exist yet.
-func resolve(path string) (string, error) {
+func resolve(path string) (string, error) { return resolveWithin(path, maxLinks) }
+
+func resolveWithin(path string, links int) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return resolved, err
 	}
-	dir, err := resolve(filepath.Dir(path))
+	dir, err := resolveWithin(filepath.Dir(path), links)
 	if err != nil {
 		return "", err
 	}
@@ -106,10 +110,10 @@ func resolve(path string) (string, error) {
 	case !filepath.IsAbs(link):
 		link = filepath.Join(dir, link)
 	}
-	if filepath.Clean(link) == path {
-		return "", fmt.Errorf("%s is a link to itself", path)
+	if links == 0 {
+		return "", fmt.Errorf("%s is a link that leads back to itself", path)
 	}
-	return resolve(link)
+	return resolveWithin(link, links-1)
 }
 
 // missingDirs lists the folders that writing path would make, deepest first.

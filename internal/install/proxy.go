@@ -96,7 +96,8 @@ func (e *edit) moveServers(list serverList) error {
 		e.note("Moved behind %q: %s. Their tools get new names, and they inherit only a minimal environment, so add to \"env\" what else they need.",
 			list.entry, strings.Join(moved, ", "))
 	}
-	e.note("The policy and the servers are in %s.", e.Short(config.path))
+	e.note("The policy and the servers are in %s. Once the gate has run, each change to that file waits for your yes in `prompt-gate inbox`.",
+		e.Short(config.path))
 	return inFile(list.Path, err)
 }
 

@@ -1,12 +1,16 @@
 package install
 
 import (
+	"os"
+
 	"github.com/aymanbagabas/go-udiff"
 )
 
 // FileChange is one file that an action creates, changes or removes.
 type FileChange struct {
 	Path string
+	// LeadsTo is set if Path is a link.
+	LeadsTo string
 	// Verb is "create", "change" or "remove".
 	Verb string
 
@@ -24,6 +28,9 @@ func (e *edit) result() Result {
 			change.Verb = "create"
 		case f.next == nil:
 			change.Verb = "remove"
+		}
+		if link, _ := os.Readlink(f.path); link != "" {
+			change.LeadsTo = f.target
 		}
 		r.Files = append(r.Files, change)
 	}

@@ -85,3 +85,26 @@ func TestErrorsNameTheLine(t *testing.T) {
 		}
 	}
 }
+
+func TestDialectNamesWhatItsReaderRefuses(t *testing.T) {
+	for _, c := range []struct {
+		dialect    Dialect
+		text, want string
+	}{
+		{Dialect{}, `{"http://a": "/* , ] */"}`, ""},
+		{Dialect{}, "{\"a\": 1\n// one\n}", "line 2: a comment"},
+		{Dialect{Comments: true}, "{\"a\": 1\n// one\n}", ""},
+		{Dialect{Comments: true}, "{\n\"a\": [1 ,]}", "line 2: a trailing comma"},
+		{Dialect{}, "\xef\xbb\xbf{}", "it starts with a byte order mark"},
+		{Dialect{BOM: true}, "\xef\xbb\xbf{}", ""},
+		{Dialect{BOM: true}, "\xff\xfe{\x00}\x00", "it is not UTF-8"},
+	} {
+		got := ""
+		if err := c.dialect.Check([]byte(c.text)); err != nil {
+			got = err.Error()
+		}
+		if got != c.want {
+			t.Errorf("%q: got %q, want %q", c.text, got, c.want)
+		}
+	}
+}

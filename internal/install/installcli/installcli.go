@@ -66,6 +66,9 @@ func (c Command) report(agent agents.Agent, result install.Result) {
 		} else {
 			c.say("  %sd %s", file.Verb, c.Machine.Short(file.Path))
 		}
+		if file.LeadsTo != "" {
+			c.say("    (a link to %s)", c.Machine.Short(file.LeadsTo))
+		}
 	}
 	notes := result.Notes
 	switch {
