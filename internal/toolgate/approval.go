@@ -108,10 +108,10 @@ func (p *passage) acceptChange(ctx context.Context) error {
 	if err := p.gate.repin(p.op.Server, nil); err != nil {
 		return err
 	}
-	defer p.gate.wake()
 	p.state = p.gate.state.Load()
 	t := p.tool()
 	if t.pinned == nil {
+		p.gate.wake()
 		return nil
 	}
 	yes, err := p.gate.askPerson(ctx, inbox.Question{
@@ -130,6 +130,7 @@ func (p *passage) acceptChange(ctx context.Context) error {
 		return p.notApproved("its definition has changed")
 	}
 	p.gate.recordChange("tool", p.op.Server, p.op.Target, "inbox")
+	defer p.gate.wake()
 	return p.gate.repin(p.op.Server, t)
 }
 

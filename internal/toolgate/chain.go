@@ -34,10 +34,7 @@ type passage struct {
 	refusedBy         string
 	waited            time.Duration
 	redactions        int
-
-	// commandVerdict is the policy command's answer under commandState.
-	commandVerdict verdict
-	commandState   *state
+	consulted         consultation
 }
 
 // Do takes op through the chain: tenant, policy, approval, breaker, slot,

@@ -48,7 +48,7 @@ type Upstream struct {
 	Env      map[string]string `key:"env" doc:"Added to a minimal inherited environment."`
 	Cwd      string            `key:"cwd" path:"true" doc:"Its working directory. By default, the proxy's."`
 	URL      string            `key:"url" doc:"The address of a Streamable HTTP server."`
-	Headers  map[string]string `key:"headers" doc:"Sent with every request."`
+	Headers  map[string]string `key:"headers" hidden:"true" doc:"Sent with every request."`
 	GetToken Command           `key:"getToken" doc:"A command that prints a bearer token, run for every request."`
 	Disabled bool              `key:"disabled" doc:"Leave this server out."`
 

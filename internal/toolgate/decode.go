@@ -26,6 +26,8 @@ type decoder struct {
 	offsets map[string]int
 	// previous is the last string read: in a list of arguments, the flag that a value belongs to.
 	previous string
+	// unset, if not nil, takes the errors about variables, and decoding goes on.
+	unset func(error)
 }
 
 // errorf reports a fault in the value at key, or in the nearest value around it.
@@ -62,7 +64,7 @@ func (d *decoder) decode(key string, node hujson.Value, into reflect.Value, tag 
 		into.Set(reflect.MakeMap(into.Type()))
 		return d.members(key, node, func(name, key string, node hujson.Value) error {
 			value := reflect.New(into.Type().Elem()).Elem()
-			err := d.decode(key, node, value, `scalar:"true"`)
+			err := d.decode(key, node, value, tag+` scalar:"true"`)
 			into.SetMapIndex(reflect.ValueOf(name), value)
 			return err
 		})
@@ -100,7 +102,13 @@ func (d *decoder) string(key string, literal hujson.Literal, into reflect.Value,
 	if tag.Get("verbatim") == "" {
 		var err error
 		if text, err = expand(written); err != nil {
-			return d.errorf(key, "%w", err)
+			err = d.errorf(key, "%w", err)
+			if d.unset == nil {
+				return err
+			}
+			d.unset(err)
+			d.noteString(key, written, text, tag.Get("hidden") != "")
+			return nil
 		}
 	}
 	if enum := tag.Get("enum"); enum != "" && !slices.Contains(strings.Split(enum, ","), text) {
@@ -113,7 +121,7 @@ func (d *decoder) string(key string, literal hujson.Literal, into reflect.Value,
 		text = absolute(d.config.dir, text)
 	}
 	into.SetString(text)
-	d.noteString(key, written, text)
+	d.noteString(key, written, text, tag.Get("hidden") != "")
 	return nil
 }
 

@@ -12,8 +12,6 @@ import (
 	"github.com/adrg/xdg"
 )
 
-var errUnset = errors.New("is not set")
-
 var variable = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\$\$\{|\$\{(?:env:)?(input:[\w-]+|[A-Za-z_]\w*)(:-[^}]*)?\}`)
 })
@@ -38,7 +36,7 @@ func expand(written string) (text string, err error) {
 			err = errors.Join(err, dirErr)
 			return dir
 		case err == nil:
-			err = fmt.Errorf("uses ${%s}, which %w: set it in the proxy's environment, or write ${%[1]s:-default}", name, errUnset)
+			err = fmt.Errorf("uses ${%s}, which is not set: set it in the proxy's environment, or write ${%[1]s:-default}", name)
 		}
 		return value
 	})

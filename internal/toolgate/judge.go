@@ -1,7 +1,9 @@
 package toolgate
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 )
 
@@ -12,8 +14,8 @@ func (p *passage) judge(ctx context.Context) (wait func(context.Context) error, 
 	}
 	p.state = p.gate.state.Load()
 	t := p.tool()
-	if p.verdict = p.state.config.decide(p.op, t.hints); p.verdict.action != deny {
-		p.consultCommand(ctx)
+	if p.verdict = p.state.config.decide(p.op, t.hints); p.verdict.action != deny && p.state.config.Policy.Command != nil {
+		p.consultCommand(ctx, t)
 	}
 	// Completion follows keystrokes, so nobody could approve each request.
 	if p.verdict.action == deny || p.verdict.action == approve && p.op.Kind == KindComplete {
@@ -50,24 +52,30 @@ func (p *passage) tool() *tool {
 	return &tool{}
 }
 
+// consultation is the policy command's answer, which holds while the policy and the tool stay the same.
+type consultation struct {
+	config  *Config
+	tool    json.RawMessage
+	verdict verdict
+}
+
 // consultCommand lets the policy command make the verdict stricter.
-func (p *passage) consultCommand(ctx context.Context) {
+func (p *passage) consultCommand(ctx context.Context, t *tool) {
 	config := p.state.config
-	if config.Policy.Command == nil {
-		return
-	}
-	if p.commandState == nil || p.commandState.config != config || p.commandState.tools[p.op.Server][p.op.Target] != p.state.tools[p.op.Server][p.op.Target] {
+	if p.consulted.config != config || !bytes.Equal(p.consulted.tool, t.definition) {
 		answer, err := p.gate.ask(ctx, config, config.Policy.Command, p.describe())
-		p.commandState, p.commandVerdict = p.state, verdict{action: action(answer), rule: "policy.command"}
+		p.consulted = consultation{config, t.definition, verdict{action: action(answer), rule: "policy.command"}}
 		if a := action(answer); err == nil && a != allow && a != approve && a != deny {
 			err = fmt.Errorf("printed %.40q; valid answers are allow, deny and approve", answer)
 		}
 		if err != nil {
-			p.commandVerdict = p.commandFailed(ctx, "policy.command", err)
+			p.consulted.verdict = p.commandFailed(ctx, "policy.command", err)
 		}
+		// Running the command was a wait too.
+		p.verdict = config.decide(p.op, t.hints)
 	}
-	if p.commandVerdict.action == deny || p.verdict.action == allow {
-		p.verdict = p.commandVerdict
+	if p.consulted.verdict.action == deny || p.verdict.action == allow {
+		p.verdict = p.consulted.verdict
 	}
 }
 

@@ -1,7 +1,6 @@
 package toolgate
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -34,6 +33,9 @@ func Load(path string) (*Config, error) {
 
 // Parse is Load for the text of the file at path.
 func Parse(path, text string) (*Config, error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, fmt.Errorf(`%s is empty: it must be JSON, such as {"upstreams": {"files": {"command": "my-server"}}}`, path)
+	}
 	if strings.Count(text, "[")+strings.Count(text, "{") > maxConfigBrackets {
 		return nil, fmt.Errorf("%s has more than %d lists and objects: move the servers to a file of their own", path, maxConfigBrackets)
 	}
@@ -76,20 +78,22 @@ func (d *decoder) upstreams(key string, node hujson.Value, into *[]Upstream) err
 		upstream := Upstream{Name: name}
 		value := reflect.ValueOf(&upstream).Elem()
 		setDefaults(value)
-		if off := node.Find("/disabled"); off != nil && off.Value.Kind() == 't' {
+		off, on := node.Find("/disabled"), node.Find("/enabled")
+		if off != nil && off.Value.Kind() == 't' || d.foreign && on != nil && on.Value.Kind() == 'f' {
 			return nil
 		}
-		err := d.decode(key, node, value, "")
-		if d.foreign && errors.Is(err, errUnset) {
+		var unset error
+		if d.foreign {
 			// One server's missing token must not take the agent's other servers away.
-			d.config.Warnings = append(d.config.Warnings, err.Error()+"; this server is left out")
-			// The rest of the entry was not read, but runs once the variable is set.
-			node.Minimize()
-			d.note(key, node.String(), "(left out, as a variable is not set: "+shortDigest(node.String())[:8]+")")
-			return nil
+			d.unset = func(err error) { unset = err }
+			defer func() { d.unset = nil }()
 		}
-		if err != nil {
+		if err := d.decode(key, node, value, ""); err != nil {
 			return err
+		}
+		if unset != nil {
+			d.config.Warnings = append(d.config.Warnings, unset.Error()+"; this server is left out")
+			return nil
 		}
 		*into = append(*into, upstream)
 		return d.checkUpstream(key, upstream)

@@ -74,6 +74,7 @@ func TestAnAgentsFileIsAccepted(t *testing.T) {
 	c, err := Parse("p", `{"globalShortcut": "x", "mcpServers": {
 		"github.com/a b": {"type": "stdio", "command": "x", "args": ["--port", 80], "env": {"DEBUG": true}, "autoApprove": [], "timeout": 60, "cwd": null},
 		"off": {"disabled": true, "command": "${NO}"},
+		"off too": {"enabled": false, "command": "x"},
 		"needy": {"command": "x", "env": {"T": "${input:token}"}},
 		"web": {"serverUrl": "https://example.com/mcp", "tools": ["*"], "trust": true}}}`)
 	check(t, err)

@@ -3,6 +3,8 @@ package toolgate
 import (
 	"crypto/sha256"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -26,20 +28,21 @@ func (d *decoder) note(key, written, shown string) {
 }
 
 // noteString is note for a value that may be a credential.
-func (d *decoder) noteString(key, written, expanded string) {
+func (d *decoder) noteString(key, written, expanded string, hidden bool) {
 	name := key
-	if strings.HasSuffix(key, "]") && strings.HasPrefix(d.previous, "-") && !strings.HasPrefix(written, "-") {
+	if strings.HasSuffix(key, "]") && strings.HasPrefix(d.previous, "-") && !strings.ContainsAny(d.previous, "= ") && !strings.HasPrefix(written, "-") {
 		name = d.previous
 	}
 	d.previous = written
 	quoted := strconv.Quote(written)
 	shown := redact.Text(quoted)
-	if strings.Contains(key, ".headers.") || credentialName().MatchString(name) {
+	if hidden || credentialName().MatchString(name) {
 		scheme, token, hasScheme := strings.Cut(expanded, " ")
 		if !hasScheme || !strings.EqualFold(scheme, "bearer") && !strings.EqualFold(scheme, "basic") {
 			token = expanded
 		}
-		if credentialName().MatchString(name) {
+		// A switch, or the path of a key, would be hidden wherever it stands.
+		if credentialName().MatchString(name) && token != "true" && token != "false" && !isFile(token) {
 			d.config.secrets = append(d.config.secrets, token)
 		}
 		shown = "[redacted]"
@@ -54,4 +57,9 @@ func (d *decoder) noteString(key, written, expanded string) {
 		shown = fmt.Sprintf("%s (#%x)", shown, digest[:2])
 	}
 	d.note(key, quoted, shown)
+}
+
+func isFile(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil && filepath.IsAbs(path)
 }

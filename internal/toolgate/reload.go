@@ -112,7 +112,8 @@ type watcher struct {
 }
 
 func (w *watcher) look(ctx context.Context) {
-	if touched(w.gate.path, &w.file) {
+	// Reading a pipe a second time would never end.
+	if touched(w.gate.path, &w.file) && (w.file == nil || w.file.Mode().IsRegular()) {
 		w.read()
 	}
 	if w.proposal != nil && touched(w.gate.store.confirmedPath(), &w.confirmed) {

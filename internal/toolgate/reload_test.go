@@ -84,13 +84,13 @@ func TestTheDifferenceHidesSecretsButNotWhatRuns(t *testing.T) {
 		"a": {"command": "x", "args": ["--api-key", "hunter-1", "--token=hunter-2", "postgres://me:hunter-3@db"],
 			"env": {"A_TOKEN": "${MINE}", "B_KEY": "${NO:-hunter-5}", "NODE_OPTIONS": "--require evil", "X\nfake": "1"}},
 		"b": {"url": "https://example.com/?key=hunter-6", "headers": {"Authorization": "Bearer hunter-7", "X-Session": "hunter-8"}},
-		"c": {"command": "${NO}", "env": {"KEY": "hunter-9"}}}}`)
+		"c.headers.d": {"command": "${NO}", "args": ["--title=key", "later.js"], "env": {"KEY": "hunter-9"}}}}`)
 	check(t, err)
 	shown := strings.Join(c.shown, "\n")
 	if strings.Contains(shown, "hunter") || strings.Contains(shown, "\nfake") {
 		t.Errorf("got:\n%s", shown)
 	}
-	contains(t, shown, "--require evil", "${MINE}", "example.com")
+	contains(t, shown, "--require evil", "${MINE}", "example.com", "later.js")
 	if got := c.forLog("hunter-1 hunter-4 hunter-7"); strings.Contains(got, "hunter") {
 		t.Errorf("the log gets %q", got)
 	}

@@ -108,8 +108,11 @@ func (l *Log) append(to File, line []byte) (moved bool, err error) {
 	locked := lock(fd)
 	defer syscall.Flock(fd, syscall.LOCK_UN) //nolint:errcheck // closing the file unlocks it too
 	info, err := os.Stat(to.Path)
-	if err != nil || !os.SameFile(info, l.opened) {
-		return true, nil //nolint:nilerr // opening the path again reports a lasting fault
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist), err
+	}
+	if !os.SameFile(info, l.opened) {
+		return true, nil
 	}
 	size := info.Size()
 	if size > 0 && info.Mode().IsRegular() {

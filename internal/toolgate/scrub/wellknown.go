@@ -32,6 +32,9 @@ type secretRule struct {
 	SecretGroup int
 	Allowlists  []allowlist
 
+	// needs is text without which the pattern cannot match.
+	needs []byte
+
 	compile sync.Once
 	pattern *regexp.Regexp
 	// matchOnly and secretOnly are the compiled exceptions.
@@ -62,7 +65,7 @@ var wellKnown = sync.OnceValue(func() *ruleSet {
 	}
 	placeholders := []allowlist{{Regexes: []string{`^[$<{%*\[]|^(?i:x+|(?:your|my)?[_-]?(?:pass(?:word)?|secret|token|pwd))$`}}}
 	file.Rules = append(file.Rules,
-		&secretRule{ID: "url-password", Regex: `://[^\s:/@"']*:([^\s/?#"']{3,})@[\w\[]`, Keywords: []string{"://"}, Allowlists: placeholders},
+		&secretRule{ID: "url-password", Regex: `://[^\s:/@"']*:([^\s/?#"']{3,})@[\w\[]`, Keywords: []string{"://"}, Allowlists: placeholders, needs: []byte("@")},
 		&secretRule{
 			ID: "authorization-header", Regex: `(?i)authorization["']?\s*[:=]\s*["']?(?:bearer|basic|token) +([\w.~+/=-]{16,})`,
 			Keywords: []string{"authorization"}, Entropy: 3.5, Allowlists: []allowlist{{Regexes: []string{`^[A-Z_]+$|^[a-z_-]+$`}}},
@@ -187,8 +190,10 @@ func (r *secretRule) prepare() {
 }
 
 func (r *secretRule) find(found []span, text []byte, window span) []span {
+	if text = text[window.start:window.end]; !bytes.Contains(text, r.needs) {
+		return found
+	}
 	r.compile.Do(r.prepare)
-	text = text[window.start:window.end]
 	for _, match := range r.pattern.FindAllSubmatchIndex(text, -1) {
 		at := r.secretIn(match)
 		secret := text[at.start:at.end]
