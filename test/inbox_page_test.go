@@ -4,6 +4,7 @@ package test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -200,14 +201,22 @@ func TestInboxPage(t *testing.T) {
 
 	step("only a tab in front is a person", func(t *testing.T) {
 		request := inboxPrompt(servePrompt)
-		request.Unattended = 100 * time.Millisecond
+		request.Unattended = time.Second
+		inboxtest.Ask(t, u.client(), inboxQuestion("Long?", inbox.Section{Label: "Command", Text: "ls" + strings.Repeat("\n", 200) + "; rm x"}))
+		b.do("sees", "More text below")
+		review := inboxtest.Review(t, u.client(), request)
+		time.Sleep(2 * request.Unattended)
+		if review.Ended() {
+			t.Error("a tab in front did not count")
+		}
 		b.do("evaluate", "document.hasFocus = () => false")
-		if _, err := inboxtest.Review(t, u.client(), request).Wait(); err != inbox.ErrUnattended { //nolint:errorlint // its message must be unaltered
+		if _, err := review.Wait(); !errors.Is(err, inbox.ErrUnattended) {
 			t.Errorf("got %v", err)
 		}
 	})
 
 	step("what was typed outlives its question", func(t *testing.T) {
+		b.do("sees", "Nothing waits")
 		b.do("reload")
 		review := inboxtest.Review(t, u.client(), inboxPrompt(servePrompt))
 		b.choose("Send which one?", "3")

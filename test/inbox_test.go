@@ -172,7 +172,9 @@ func TestInboxAddressGoesOnlyToATerminal(t *testing.T) {
 	if out, err := u.command(t, window, "--address").CombinedOutput(); err != nil || len(out) > 0 {
 		t.Fatalf("%v: %s", err, out)
 	}
-	window.Until("the link", func() bool { return regexp.MustCompile(`^http://127\.0\.0\.1:\d+/#\w{26}`).MatchString(window.Screen()) })
+	window.Until("the link", func() bool {
+		return regexp.MustCompile(`^http://127\.0\.0\.1:\d+/#\w{26}`).MatchString(window.Screen())
+	})
 	for _, args := range [][]string{{"--address"}, nil} {
 		cmd := u.command(t, nil, args...)
 		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || strings.Contains(string(out), "http") {

@@ -166,19 +166,6 @@ func TestAWatcherAloneIsNoPerson(t *testing.T) {
 	}
 }
 
-func TestAPersonWhoCameMayTakeTheirTime(t *testing.T) {
-	client, person := attended(t, nil)
-	request := prompt("hello")
-	request.Unattended = 2 * time.Second
-	review := inboxtest.Review(t, client, request)
-	item := person.Next()
-	time.Sleep(2 * request.Unattended)
-	person.Choose(item, "original")
-	if outcome := review.Result(); outcome.Prompt != "hello" {
-		t.Errorf("outcome %+v", outcome)
-	}
-}
-
 func TestTheSocketIsPrivateWhateverThePathsLength(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"s", strings.Repeat("long", 40)} {

@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,11 +34,15 @@ func (c *Client) ensureRunning(ctx context.Context) error {
 	defer cancel()
 	var exited <-chan error
 	var notBefore time.Time
+	var obstacle error
 	wanted := program
 	for {
 		state, err := exchange[retireReply](starting, c.home, pathRetire, retireCall{wanted})
 		if err == nil && !state.Leaving {
 			return nil
+		}
+		if starting.Err() == nil {
+			obstacle = err
 		}
 		if errors.Is(err, errAbsent) && exited == nil && time.Now().After(notBefore) {
 			if exited, err = c.launch(program); err != nil {
@@ -56,7 +61,7 @@ func (c *Client) ensureRunning(ctx context.Context) error {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			return fmt.Errorf("the inbox does not answer: end any `prompt-gate inbox --serve` that hangs, and see %s", c.home.log())
+			return fmt.Errorf("the inbox does not answer (%w): end any `prompt-gate inbox --serve` that hangs, and see %s", cmp.Or(obstacle, starting.Err()), c.home.log())
 		}
 	}
 }

@@ -21,3 +21,17 @@ func TestLookingKeepsAQuestionOnlyWhileItLasts(t *testing.T) {
 		}
 	})
 }
+
+func TestAPersonWhoCameMayTakeTheirTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := newQueue()
+		seen, _ := q.add()
+		_, _ = q.attend(t.Context(), presence{Acted: true})
+		later, _ := q.add()
+		q.whenUnattended(seen, time.Minute, func() { t.Error("gave up on a person who came") })
+		gaveUp := false
+		if q.whenUnattended(later, time.Minute, func() { gaveUp = true }); !gaveUp {
+			t.Error("an earlier key counted for a later question")
+		}
+	})
+}

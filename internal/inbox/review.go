@@ -19,6 +19,8 @@ type reviewer struct {
 	entry   *entry
 	gate    *promptgate.Gate
 	request ReviewRequest
+	// summon calls the person, unless they are there.
+	summon func()
 }
 
 // step is a call of Gate.Start or Gate.Step.
@@ -40,8 +42,8 @@ func (s *server) review(ctx context.Context, call reviewCall) (promptgate.Outcom
 	if wait := call.Request.Unattended; wait > 0 {
 		go s.queue.whenUnattended(e, wait, func() { stop(ErrUnattended) })
 	}
-	go s.summon(ctx, e, call.Asker)
-	r := reviewer{queue: s.queue, entry: e, gate: gate, request: call.Request}
+	r := reviewer{queue: s.queue, entry: e, gate: gate, request: call.Request, summon: func() { s.summon(ctx, e, call.Asker) }}
+	go r.summon()
 	return r.run(ctx)
 }
 
@@ -73,12 +75,23 @@ func (r *reviewer) turn(ctx context.Context, review promptgate.Review) (promptga
 				refusal = errStale()
 			}
 			if d.verdict <- refusal; refusal == nil {
-				return r.await(ctx, func(ctx context.Context, onDraft func(string)) (promptgate.Review, error) {
-					return r.gate.Step(ctx, review, answer, onDraft)
-				})
+				return r.advance(ctx, review, answer)
 			}
 		}
 	}
+}
+
+// advance calls the person back after a step so long that they may have turned away.
+func (r *reviewer) advance(ctx context.Context, review promptgate.Review, answer promptgate.Answer) (promptgate.Review, error) {
+	const patience = 5 * time.Second
+	began := time.Now()
+	next, err := r.await(ctx, func(ctx context.Context, onDraft func(string)) (promptgate.Review, error) {
+		return r.gate.Step(ctx, review, answer, onDraft)
+	})
+	if err == nil && time.Since(began) > patience {
+		go r.summon()
+	}
+	return next, err
 }
 
 // await shows the drafts of a step while it runs, and lets the person cancel it.

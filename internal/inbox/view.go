@@ -107,27 +107,39 @@ func plain(label, text string) pane {
 	return pane{Label: label, Blocks: [][]textdiff.Span{{{Op: textdiff.Equal, Text: printable.Text(text)}}}}
 }
 
-// compared starts a block on both sides after each line end that they share,
-// where a change precedes or follows it.
+// compared starts a new block on both sides wherever the texts agree again at
+// the start of a line, and before the line in which they next differ.
 func compared(before, after string) []pane {
 	left, right := [][]textdiff.Span{nil}, [][]textdiff.Span{nil}
 	add := func(op textdiff.Op, text string) {
-		if last := len(left) - 1; op != textdiff.Insert && text != "" {
+		last := len(left) - 1
+		if op != textdiff.Insert && text != "" {
 			left[last] = append(left[last], textdiff.Span{Op: op, Text: text})
 		}
-		if last := len(right) - 1; op != textdiff.Delete && text != "" {
+		if op != textdiff.Delete && text != "" {
 			right[last] = append(right[last], textdiff.Span{Op: op, Text: text})
 		}
 	}
-	for _, span := range textdiff.Words(printable.Text(before), printable.Text(after)) {
-		rest := span.Text
-		for _, index := range []func(string, string) int{strings.Index, strings.LastIndex} {
-			if end := index(rest, "\n") + 1; end > 0 && span.Op == textdiff.Equal && len(left) < maxBlocks {
-				add(span.Op, rest[:end])
-				left, right, rest = append(left, nil), append(right, nil), rest[end:]
-			}
+	align := func() {
+		l, r := left[len(left)-1], right[len(right)-1]
+		if len(l)+len(r) > 0 && endsLine(l) && endsLine(r) && len(left) < maxBlocks {
+			left, right = append(left, nil), append(right, nil)
 		}
-		add(span.Op, rest)
+	}
+	for _, span := range textdiff.Words(printable.Text(before), printable.Text(after)) {
+		if span.Op != textdiff.Equal {
+			add(span.Op, span.Text)
+			continue
+		}
+		first, last := strings.Index(span.Text, "\n")+1, strings.LastIndex(span.Text, "\n")+1
+		for _, part := range []string{span.Text[:first], span.Text[first:last], span.Text[last:]} {
+			align()
+			add(span.Op, part)
+		}
 	}
 	return []pane{{Blocks: left}, {Blocks: right}}
+}
+
+func endsLine(block []textdiff.Span) bool {
+	return len(block) == 0 || strings.HasSuffix(block[len(block)-1].Text, "\n")
 }

@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,6 +33,15 @@ func TestComparedPanesHoldAllOfBothTextsInEqualRows(t *testing.T) {
 			if shown.String() != printable.Text(texts[i]) || len(p.Blocks) != len(panes[0].Blocks) || len(p.Blocks) > maxBlocks {
 				t.Errorf("%q is shown as %q, in %d blocks", texts[i], &shown, len(p.Blocks))
 			}
+		}
+	}
+}
+
+func TestLinesLineUpAfterAnInsertion(t *testing.T) {
+	panes := compared("one\nlast\n", "one\nnew\nlines\nlast\n")
+	for i, block := range panes[0].Blocks {
+		if len(block) > 0 && !slices.Equal(block, panes[1].Blocks[i]) {
+			t.Errorf("%v stands beside %v", block, panes[1].Blocks[i])
 		}
 	}
 }

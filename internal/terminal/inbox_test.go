@@ -3,6 +3,7 @@ package terminal
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/prompt-gate/prompt-gate/internal/config"
 	"github.com/prompt-gate/prompt-gate/internal/inbox"
@@ -96,4 +97,19 @@ func TestInboxGivesBackTextWhoseQuestionHasGone(t *testing.T) {
 	r.end()
 	r.Await("Your feedback:")
 	r.Await("my words")
+}
+
+func TestInboxCountsAsAPersonAfterAKey(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 80, 24)
+	client := r.attend(pg.New(&gatetest.Rewriter{}, ""))
+	inboxtest.Ask(t, client, heldCall("First?"))
+	r.press("Your answer?", "x")
+	r.Await(nudge)
+	review := inboxtest.Review(t, client, inbox.ReviewRequest{Input: pg.Input{Prompt: "hello"}, Unattended: time.Second})
+	r.press("Tab: next", "\t")
+	r.Await(levelMenu)
+	time.Sleep(2 * time.Second)
+	r.Type("s")
+	equal(t, review.Result().Prompt, "hello")
 }

@@ -9,7 +9,7 @@ const browser = await chromium.launch({
   executablePath: process.argv[2],
   args: ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
 });
-const page = await browser.newPage({ viewport: { width: 1080, height: 640 } });
+const page = await browser.newPage({ viewport: { width: 1080, height: 690 } });
 page.setDefaultTimeout(60_000);
 
 const faults = [];

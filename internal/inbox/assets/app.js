@@ -3,7 +3,7 @@
 import { closeComposer, isComposing, listenToComposer, openComposer, releaseDrafts } from "./composer.js";
 import { onLoneKey, SETTLE, stir } from "./keys.js";
 import { reportLooking, setWaiting } from "./presence.js";
-import { drawDraft, drawQuestion, drawQueue, find } from "./render.js";
+import { drawDraft, drawQuestion, drawQueue, find, watchOverflow } from "./render.js";
 import { call, connect, follow, Refusal } from "./session.js";
 
 /** @import { Button, View } from "./render.js" */
@@ -118,6 +118,7 @@ async function attend() {
   isConnected = false;
 }
 
+watchOverflow();
 onLoneKey((key) => {
   const button = shown?.Buttons.find(({ Keys }) => Keys.includes(key));
   if (button) choose(button);

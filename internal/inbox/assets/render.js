@@ -110,6 +110,16 @@ export function drawQuestion(view, onChoose) {
   find(view ? "#title" : "#empty-title").focus({ preventScroll: true });
 }
 
+/** Says when a text goes on out of view: blank lines can hide its end, and scroll bars may be invisible. */
+export function watchOverflow() {
+  const [main, rows] = [find("main"), find("#rows")];
+  const padding = 16;
+  const check = () => (find("#more").hidden = rows.getBoundingClientRect().bottom - padding <= main.getBoundingClientRect().bottom);
+  main.addEventListener("scroll", check, { passive: true });
+  const sizes = new ResizeObserver(check);
+  for (const box of [main, find("#question")]) sizes.observe(box);
+}
+
 /** @param {string} text */
 export function drawDraft(text) {
   document.querySelector(".draft")?.replaceChildren(spanNode({ Op: 0, Text: text }));
