@@ -1,10 +1,6 @@
 package hook
 
-import (
-	"os"
-
-	"github.com/prompt-gate/prompt-gate/internal/hookgate"
-)
+import "github.com/prompt-gate/prompt-gate/internal/hookgate"
 
 type reply = map[string]any
 
@@ -42,7 +38,7 @@ func dialectOf(agent string, plugin bool, in input) dialect {
 			block: func(reason string) reply {
 				return reply{"continue": false, "stopReason": reason, "decision": "block", "reason": reason}
 			},
-			impatient: os.Getenv("COPILOT_HOOK_DIR") == "", // Copilot CLI sets it
+			impatient: !isRunByCopilot(),
 		}
 	case agent == "copilot":
 		return dialect{block: blockByDecision, replace: func(text string) reply { return reply{"modifiedPrompt": text} }}

@@ -47,6 +47,9 @@ func answerWith(r reply) Answer {
 // Run reads the agent's input and decides. It changes the working directory.
 func (h Hook) Run(ctx context.Context, stdin io.Reader) Answer {
 	in, err := readInput(ctx, stdin)
+	if err == nil && isLeftToCopilotsHook(h.Agent, in) {
+		return Answer{}
+	}
 	return h.decide(in, err, func(gate *hookgate.Gate, _ config.Settings, d dialect, sub hookgate.Submission) Answer {
 		if !h.Plugin || !in.Terminal {
 			return d.answer(gate.Decide(ctx, sub))
@@ -99,8 +102,11 @@ func (h Hook) submission(in input, d dialect) hookgate.Submission {
 		Deadline:    time.Now().Add(agents.HookTimeout),
 		Detach:      d.impatient,
 	}
-	if in.Transcript != "" {
-		sub.History = func() []engine.Message { return transcript.Read(in.Transcript) }
+	sub.History = func() []engine.Message {
+		if h.Agent == "copilot" && in.Transcript == "" {
+			return transcript.Read(copilotTranscript(sub.Session))
+		}
+		return transcript.Read(in.Transcript)
 	}
 	return sub
 }

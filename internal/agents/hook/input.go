@@ -47,6 +47,10 @@ type input struct {
 	Roots      []string `json:"workspace_roots"`
 	RootsCamel []string `json:"workspaceRoots"`
 
+	// Subagent and Parent are set when the prompt is for a subagent.
+	Subagent string `json:"agent_id"`
+	Parent   string `json:"parentAgentId"`
+
 	// Submitted is what Qwen Code saw the person type, if it knows.
 	Submitted string `json:"submitted_prompt"`
 

@@ -3,7 +3,17 @@ package hook
 import (
 	"slices"
 	"strings"
+
+	"github.com/prompt-gate/prompt-gate/internal/agents/transcript"
 )
+
+// MachineMade recognises the agent's own messages for the tool gate_hook,
+// which is told no more of them than this.
+func MachineMade(agent string) func(prompt, transcriptPath string) bool {
+	return func(prompt, transcriptPath string) bool {
+		return isMachineMade(agent, false, input{Prompt: &prompt, Transcript: transcriptPath})
+	}
+}
 
 // isMachineMade needs proof: a doubtful message goes to the person.
 func isMachineMade(agent string, plugin bool, in input) bool {
@@ -15,10 +25,12 @@ func isMachineMade(agent string, plugin bool, in input) bool {
 			"task-notification", "scheduled-trigger", "peer", "peer-send-message", "coordinator",
 			"observer", "observer-activity", "auto-continuation", "plugin",
 		}, in.Origin)
-	case agent == "claude":
+	case agent == "claude" && in.Timestamp == nil:
 		return isOnlyNotices(prompt, "task-notification", "teammate-message", "system-reminder")
+	case in.Subagent != "" || in.Parent != "":
+		return true
 	case agent == "codex":
-		return isOnlyNotices(prompt, "subagent_notification", "hook_prompt")
+		return isOnlyNotices(prompt, "subagent_notification", "hook_prompt") || transcript.IsOfSubagent(in.Transcript)
 	case agent == "copilot":
 		return isOnlyNotices(prompt, "system_notification")
 	case agent == "qwen":

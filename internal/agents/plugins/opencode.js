@@ -7,20 +7,20 @@ const binary = "prompt-gate";
 
 /** @typedef {{decision: "pass"} | {decision: "replace", prompt: string} | {decision: "block", reason: string}} Reply */
 /** @typedef {{type: string, text?: string, synthetic?: boolean}} Part */
+/** @typedef {{id: string, parentID: string | undefined, cwd: string}} Session */
 
 /**
  * Returns the text to send, or throws.
  * @param {string} prompt
- * @param {string} sessionID
- * @param {string} cwd
+ * @param {Session} session
  * @returns {Promise<string>}
  */
-async function gate(prompt, sessionID, cwd) {
-  const child = spawn(binary, ["hook", "opencode"], { cwd, stdio: ["pipe", "pipe", "ignore"] });
+async function gate(prompt, { id, parentID, cwd }) {
+  const child = spawn(binary, ["hook", "opencode"], { stdio: ["pipe", "pipe", "ignore"] });
   /** @type {Reply} */
   const reply = await new Promise((resolve, reject) => {
     child.on("error", reject);
-    child.stdin.on("error", reject).end(JSON.stringify({ prompt, session_id: sessionID, cwd }));
+    child.stdin.on("error", reject).end(JSON.stringify({ prompt, session_id: id, parentAgentId: parentID, cwd }));
     readAll(child.stdout).then(JSON.parse).then(resolve, reject);
   }).catch(() => ({ decision: "block", reason: "prompt-gate stopped or is missing, so nothing was sent. Run prompt-gate doctor." }));
   if (reply.decision === "pass") return prompt;
@@ -28,19 +28,36 @@ async function gate(prompt, sessionID, cwd) {
   throw new Error(reply.reason);
 }
 
+/** @param {Part[]} parts */
+const typedParts = (parts) => parts.filter((part) => part.type === "text" && part.text && !part.synthetic);
+
 export default {
   id: "prompt-gate",
 
   /**
    * OpenCode 1.
-   * @param {{directory: string}} host
+   * @param {{directory: string, client: {session: {get(request: {path: {id: string}}): Promise<{data?: {parentID?: string}}>}}}} host
    */
-  async server({ directory }) {
+  async server({ directory, client }) {
+    /**
+     * The slash command that each session is running, and the text that it expanded to.
+     * @type {Map<string, {line: string, text: string | undefined}>}
+     */
+    const commands = new Map();
     return {
+      /** @type {(input: {sessionID: string, command: string, arguments: string}, output: {parts: Part[]}) => Promise<void>} */
+      "command.execute.before": async (input, { parts }) => {
+        commands.set(input.sessionID, { line: `/${input.command} ${input.arguments}`, text: typedParts(parts)[0]?.text });
+      },
       /** @type {(input: {sessionID: string}, output: {parts: Part[]}) => Promise<void>} */
-      "chat.message": async ({ sessionID }, { parts }) => {
-        for (const part of parts) {
-          if (part.type === "text" && part.text && !part.synthetic) part.text = await gate(part.text, sessionID, directory);
+      "chat.message": async ({ sessionID: id }, { parts }) => {
+        const command = commands.get(id);
+        commands.delete(id);
+        const { data } = await client.session.get({ path: { id } });
+        for (const part of typedParts(parts)) {
+          const typed = command && command.text === part.text ? command.line : (part.text ?? "");
+          const approved = await gate(typed, { id, parentID: data?.parentID, cwd: directory });
+          if (approved !== typed) part.text = approved;
         }
       },
     };
@@ -48,11 +65,16 @@ export default {
 
   /**
    * OpenCode 2.
-   * @param {{location: {directory: string}, session: {hook: (name: "prompt", handler: (event: {sessionID: string, prompt: {text: string}}) => Promise<void>) => unknown}}} host
+   * @param {{location: {directory: string}, session: {
+   *   get(request: {sessionID: string}): Promise<{parentID?: string}>,
+   *   hook(name: "prompt", handler: (event: {sessionID: string, prompt: {text: string}}) => Promise<void>): unknown,
+   * }}} host
    */
   async setup(host) {
     await host.session.hook("prompt", async ({ sessionID, prompt }) => {
-      if (prompt.text) prompt.text = await gate(prompt.text, sessionID, host.location.directory);
+      if (!prompt.text) return;
+      const { parentID } = await host.session.get({ sessionID });
+      prompt.text = await gate(prompt.text, { id: sessionID, parentID, cwd: host.location.directory });
     });
   },
 };

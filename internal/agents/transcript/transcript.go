@@ -43,8 +43,26 @@ func Read(path string) []engine.Message {
 	return turns
 }
 
+// IsOfSubagent reports whether Codex keeps the transcript for a subagent.
+func IsOfSubagent(path string) bool {
+	file, err := open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var first struct {
+		Payload struct {
+			Source string `json:"thread_source"`
+		}
+	}
+	return json.NewDecoder(io.LimitReader(file, tailBytes)).Decode(&first) == nil && first.Payload.Source == "subagent"
+}
+
+// open does not wait for a pipe's writer.
+func open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
+
 func tail(path string) []byte {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe must not hang
+	file, err := open(path)
 	if err != nil {
 		return nil
 	}
