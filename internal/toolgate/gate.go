@@ -30,6 +30,8 @@ type Asker interface {
 	Ask(ctx context.Context, q inbox.Question) (inbox.Answer, error)
 }
 
+var _ Asker = (*inbox.Client)(nil)
+
 // Options are what the configuration file cannot say.
 type Options struct {
 	// StateDir keeps the confirmed configuration, the pins and, by default, the audit log.
