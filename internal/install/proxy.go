@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/prompt-gate/prompt-gate/internal/install/document"
+	"github.com/prompt-gate/prompt-gate/internal/install/servers"
 	"github.com/prompt-gate/prompt-gate/internal/toolgate"
 )
 
@@ -85,7 +86,7 @@ func (e *edit) moveServers(list serverList) error {
 	}
 
 	e.claim(f, e.proxyOwner(list))
-	entry := list.form.GateEntry([]string{e.Binary, "proxy", config.path}, upstreams, found.gate, e.gateVariables())
+	entry := list.form.GateEntry(e.proxyCommand(config.path, found.gate), upstreams, found.gate, e.gateVariables())
 	err = merge(f.doc, below(list.Key, list.entry), entry)
 	for _, name := range moved {
 		keys := below(list.Key, name)
@@ -99,6 +100,15 @@ func (e *edit) moveServers(list serverList) error {
 	e.note("The policy and the servers are in %s. Once the gate has run, each change to that file waits for your yes in `prompt-gate inbox`.",
 		e.Short(config.path))
 	return inFile(list.Path, err)
+}
+
+// proxyCommand keeps the flags of an entry that is there. A new one names its
+// transport, which the person's settings may have as http.
+func (e *edit) proxyCommand(config string, entry json.RawMessage) []string {
+	if entry != nil {
+		return slices.Replace(servers.CommandLine(entry), 0, 1, e.Binary)
+	}
+	return []string{e.Binary, "proxy", config, "--transport", "stdio"}
 }
 
 // openConfig returns the file and a draft of it: the starter, if it is new.

@@ -18,9 +18,13 @@ type Proxy struct {
 	Disabled   bool
 }
 
-// Proxies returns the tool gates, and the names of the servers outside them.
+// Proxies returns the tool gates and, if there are any, the names of the servers outside them.
 func (t Target) Proxies() (proxies []Proxy, outside []string, err error) {
-	for _, list := range t.serverLists() {
+	lists := t.serverLists()
+	if !slices.ContainsFunc(lists, mayHaveProxy) {
+		return nil, nil, nil
+	}
+	for _, list := range lists {
 		var found listed
 		doc, failure := Read(list.Path)
 		if failure == nil {

@@ -78,7 +78,7 @@ func (t Target) readList(list serverList, doc document.Document) (listed, error)
 		isOurs := len(words) > 0 && (filepath.Base(words[0]) == product || SameFile(words[0], t.Binary))
 		isGroup := list.Shape == agents.OpenCodeMCP && document.Field(entry, "type") == nil
 		switch {
-		case name == list.entry && len(words) == 3 && words[1] == "proxy" && filepath.Dir(words[2]) == t.proxyDir():
+		case name == list.entry && len(words) >= 3 && words[1] == "proxy" && filepath.Dir(words[2]) == t.proxyDir():
 			found.gate, found.config = entry, words[2]
 		case name == list.entry:
 			found.taken = true
