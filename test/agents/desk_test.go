@@ -21,7 +21,7 @@ import (
 )
 
 // patience suits a loaded machine.
-const patience = 40 * time.Second
+const patience = 2 * time.Minute
 
 // desk is a new user with one client, a project and a large model.
 type desk struct {
@@ -47,10 +47,12 @@ func newDesk(t *testing.T, c client) *desk {
 	d.setenv("PATH="+os.Getenv("PATH"), "HOME="+d.home, "TMPDIR="+filepath.Join(root, "tmp"), "LANG=C.UTF-8",
 		"PROMPT_GATE_MODELS_DIR="+testenv.ModelsDir(t))
 	d.model = newMockModel(t, func(string) string { return modelAnswer })
-	d.person = inboxtest.Attend(t, inboxtest.StateDir(d.home))
+	d.person = inboxtest.Attend(t, d.stateDir())
 	c.configure(d)
 	return d
 }
+
+func (d *desk) stateDir() string { return inboxtest.StateDir(d.home) }
 
 func (d *desk) setenv(entries ...string) { d.env = append(d.env, entries...) }
 
@@ -79,7 +81,11 @@ func (d *desk) gate(args ...string) string {
 
 // submit sends a prompt through the client, without a screen.
 func (d *desk) submit(prompt string) *process {
-	return d.start(slices.Concat(d.client.command(d.t), d.client.headless, []string{prompt}))
+	words := []string{prompt}
+	if d.client.agent == "opencode" { // it puts quotes around an argument with spaces
+		words = strings.Split(prompt, " ")
+	}
+	return d.start(slices.Concat(d.client.command(d.t), d.client.headless, words))
 }
 
 // process is a program that runs until it ends, or until the test does.

@@ -75,14 +75,21 @@ func (m *mockModel) receive(r *http.Request) turn {
 	} else if encoding := r.Header.Get("Content-Encoding"); encoding != "" {
 		panic("a request body in " + encoding + " cannot be searched")
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.bodies = append(m.bodies, body)
-	if call := m.pending; call != nil && strings.Contains(body, `"name":`+toJSON(call.Name)) {
-		m.pending = nil
+	if call := m.record(body); call != nil {
 		return turn{call: call}
 	}
 	return turn{text: m.answer(body)}
+}
+
+// record returns the pending call, if body offers its tool.
+func (m *mockModel) record(body string) (call *toolCall) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.bodies = append(m.bodies, body)
+	if m.pending != nil && strings.Contains(body, `"name":`+toJSON(m.pending.Name)) {
+		call, m.pending = m.pending, nil
+	}
+	return call
 }
 
 func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {

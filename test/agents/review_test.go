@@ -76,7 +76,7 @@ func TestOriginal(t *testing.T) {
 		d.person.Choose(item, "original")
 		run.succeeds()
 		d.sent(original)
-		d.sent(`call_1`)
+		d.sent(projectNote)
 		d.neverSent(restated, firstAdvice)
 	})
 }
@@ -149,4 +149,31 @@ func (d *desk) stopped() {
 	if last := d.gate("last"); !strings.Contains(last, original) {
 		d.t.Fatalf("`last` printed %q", last)
 	}
+}
+
+// A client's screen can add to what was typed, which would spoil an approval.
+func TestScreenWithTheInbox(t *testing.T) {
+	forClients(t, func(t *testing.T, c client) {
+		d, _ := gatedDesk(t, c)
+		s := d.open(map[string][]string{"opencode2": {"--standalone"}}[c.name]...)
+		if c.name == "copilot" {
+			s.press("Do you trust", "Enter")
+		}
+		s.waitFor(map[string]string{"gemini": "Type your message", "qwen": "Type your message", "opencode": "Ask anything", "copilot": "? help"}[c.agent])
+		s.enter(original, original)
+		level := d.person.Next()
+		if level.Review.Original != original {
+			t.Errorf("the person is asked about %q", level.Review.Original)
+		}
+		d.person.Choose(level, "balanced")
+		item := d.person.Next()
+		d.person.Choose(item, "rewritten")
+		if !c.replaces() {
+			s.waitFor("You approved")
+			s.enter(item.Review.Rewritten, firstAdvice)
+		}
+		s.waitFor(modelAnswer)
+		d.sent(item.Review.Rewritten)
+		d.neverSent(slip)
+	}, "gemini", "qwen", "opencode1", "opencode2", "copilot")
 }

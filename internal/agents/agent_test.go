@@ -1,0 +1,126 @@
+package agents
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+func noEnv(string) string { return "" }
+
+func TestPlansStayInTheirScopeAndKnowOlderInstalls(t *testing.T) {
+	for _, agent := range All() {
+		for scope, root := range map[Scope]string{User: "/home/", Project: "/project/"} {
+			older := agent.Plan(scope, "/home", "/project", "/old/renamed", noEnv)
+			for i, change := range agent.Plan(scope, "/home", "/project", "/new/prompt-gate", noEnv) {
+				if !strings.HasPrefix(change.Path, root) {
+					t.Errorf("%s, %s: changes %s", agent.Name, scope, change.Path)
+				}
+				if found := append(older[i].Content, older[i].Value...); change.IsOurs(found) == change.Shared {
+					t.Errorf("%s: IsOurs(%s) is %t", agent.Name, found, change.Shared)
+				}
+			}
+		}
+	}
+}
+
+func TestOtherPeoplesHooksAreNotOurs(t *testing.T) {
+	change := gemini().Plan(User, "/home", "", "/bin/prompt-gate", noEnv)[0]
+	for _, found := range []string{
+		`{"hooks":[{"command":"other hook gemini"}]}`,
+		`{"hooks":[{"command":"prompt-gate last"}]}`,
+		`{"hooks":[{"command":"prompt-gate hook gemini"},{"command":"notify"}]}`,
+		`{"hooks":[]}`, `"prompt-gate hook gemini"`,
+	} {
+		if change.IsOurs([]byte(found)) {
+			t.Errorf("%s was taken for ours", found)
+		}
+	}
+}
+
+func TestAgentsOwnVariablesMoveTheirSettings(t *testing.T) {
+	for name, variable := range map[string]string{
+		"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "gemini": "GEMINI_CLI_HOME", "qwen": "QWEN_HOME",
+		"opencode": "XDG_CONFIG_HOME", "copilot": "COPILOT_HOME", "continue": "CONTINUE_GLOBAL_DIR",
+	} {
+		getenv := func(key string) string { return map[string]string{variable: "/moved"}[key] }
+		agent, _ := Find(strings.ToUpper(name))
+		servers, _ := agent.MCP(User, "/home", "", getenv)
+		paths := append(agent.Folders("/home", getenv), servers.Path)
+		for _, change := range agent.Plan(User, "/home", "", "/bin/prompt-gate", getenv) {
+			paths = append(paths, change.Path)
+		}
+		for _, path := range paths {
+			if !strings.HasPrefix(path, "/moved") {
+				t.Errorf("%s: %s ignores %s", name, path, variable)
+			}
+		}
+	}
+}
+
+const awkwardName = "it's \"a\" $HOME ${HOME} `id` \\n; é & prompt-gate"
+
+// shellCommandOf is what the agent gives its shell, if anything.
+func shellCommandOf(t *testing.T, agent Agent, binary string) string {
+	for _, change := range agent.Plan(User, "/home", "", binary, noEnv) {
+		if change.Mode&0o100 != 0 {
+			return string(change.Content)
+		}
+		field := regexp.MustCompile(`"(?:command|bash)": ?("(?:[^"\\]|\\.)*")`).FindSubmatch(append(change.Content, change.Value...))
+		if field != nil {
+			var command string
+			if err := json.Unmarshal(field[1], &command); err != nil {
+				t.Fatal(err)
+			}
+			return command
+		}
+	}
+	return ""
+}
+
+func TestShellCommandsRunAnyPathAndBlockWithoutIt(t *testing.T) {
+	for _, name := range []string{"claude", "gemini", "qwen", "copilot", "cursor", "vscode", "windsurf", "cline"} {
+		agent, _ := Find(name)
+		binary := filepath.Join(t.TempDir(), awkwardName)
+		command := shellCommandOf(t, agent, binary)
+		if regexp.MustCompile(`\$\{?\w`).MatchString(command) {
+			t.Errorf("%s: the agent would expand a variable in %s", name, command)
+		}
+		output, err := exec.Command("sh", "-c", command).Output()
+		blocked := json.Valid(output) && strings.Contains(string(output), crashReason) && err == nil
+		if name == "windsurf" {
+			blocked = fmt.Sprint(err) == "exit status 2"
+		}
+		if !blocked {
+			t.Errorf("%s without the binary: %q, %v", name, output, err)
+		}
+
+		if err := os.WriteFile(binary, []byte("#!/bin/sh\necho \"$@\"\n"), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if output, err := exec.Command("sh", "-c", command).Output(); err != nil || string(output) != "hook "+name+"\n" {
+			t.Errorf("%s: %q, %v", name, output, err)
+		}
+	}
+}
+
+func TestPluginsAndTablesNameAnyPath(t *testing.T) {
+	binary := "/" + awkwardName
+	var server struct{ Command string }
+	if err := toml.Unmarshal(codex().Plan(User, "/home", "", binary, noEnv)[0].Content, &server); err != nil || server.Command != binary {
+		t.Errorf("codex runs %q: %v", server.Command, err)
+	}
+	for _, name := range []string{"claude.js", "opencode.js"} {
+		literal := regexp.MustCompile(`(?m)^const binary = (.*);$`).FindStringSubmatch(site{binary: binary}.plugin(name))[1]
+		if named := ""; json.Unmarshal([]byte(literal), &named) != nil || named != binary {
+			t.Errorf("%s runs %s", name, literal)
+		}
+	}
+}

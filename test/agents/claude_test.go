@@ -1,0 +1,98 @@
+//go:build agents
+
+package agents
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// claudeReview types the original into Claude Code, and waits for the rewrite on its terminal.
+func claudeReview(t *testing.T, c client) (*desk, *mockModel, screen) {
+	d, rewriter := gatedDesk(t, c)
+	s := d.open()
+	s.waitFor("❯")
+	s.enter(original, original)
+	s.press("balanced", "2")
+	s.waitFor("update")
+	return d, rewriter, s
+}
+
+func TestClaudeScreen(t *testing.T) {
+	forClients(t, func(t *testing.T, c client) {
+		t.Run("original", func(t *testing.T) {
+			d, _, s := claudeReview(t, c)
+			s.press(firstAdvice, "1")
+			s.waitFor(modelAnswer)
+			d.sent(original)
+			d.neverSent(restated, firstAdvice)
+		})
+		t.Run("update, then a prompt that draws on the conversation", func(t *testing.T) {
+			d, rewriter, s := claudeReview(t, c)
+			s.press(firstAdvice, "3")
+			s.waitFor("Enter")
+			s.enter(feedback, feedback)
+			s.press(laterAdvice, "2")
+			s.waitFor(modelAnswer)
+			d.sent(laterAdvice)
+
+			s.enter("now the same for logout", "same for logout")
+			s.press("detailed", "2")
+			s.press("update", "4")
+			s.waitFor("You cancelled")
+			if len(rewriter.requestsWith(modelAnswer)) == 0 {
+				t.Error("the rewriter was not told the conversation")
+			}
+			d.neverSent(slip, firstAdvice, feedback, "same for logout")
+			if left, _ := filepath.Glob(filepath.Join(d.stateDir(), "handover", "*")); len(left) > 0 {
+				t.Errorf("the review left %q", left)
+			}
+		})
+		t.Run("killed", func(t *testing.T) {
+			d, _, s := claudeReview(t, c)
+			killGate(t, s.pid())
+			s.waitFor("not sent")
+			d.stopped()
+		})
+	}, "claude")
+}
+
+func TestClaudeWithoutItsMod(t *testing.T) {
+	forClients(t, func(t *testing.T, c client) {
+		d, _ := gatedDesk(t, c)
+		if err := os.RemoveAll(filepath.Join(d.home, ".claude", "skills")); err != nil {
+			t.Fatal(err)
+		}
+		run, item := d.rewriteOf(original)
+		d.person.Choose(item, "rewritten")
+		run.wait()
+		d.neverSent(slip, restated)
+		d.submit(item.Review.Rewritten).succeeds()
+		d.sent(item.Review.Rewritten)
+	}, "claude")
+}
+
+// The mod and the hook behind it must both let these through.
+func TestClaudePassesWithoutAQuestion(t *testing.T) {
+	forClients(t, func(t *testing.T, c client) {
+		d, _ := gatedDesk(t, c, "unattended_ms = 1")
+		d.write(".claude/commands/tidy.md", "Tidy up $ARGUMENTS")
+		for prompt, sent := range map[string]string{"raw: " + original: original, "/tidy the attic": "Tidy up the attic", "yes please": "yes please"} {
+			d.submit(prompt).succeeds()
+			d.sent(sent)
+		}
+		d.neverSent("raw: ")
+	}, "claude")
+}
+
+func TestClaudeHearsOfABackgroundTask(t *testing.T) {
+	forClients(t, func(t *testing.T, c client) {
+		d, _ := gatedDesk(t, c)
+		d.model.callTool(toolCall{Name: "Bash", Input: object{"command": "sleep 2", "run_in_background": true}})
+		s := d.open("--permission-mode", "default", "--allowedTools", "Bash(sleep 2)")
+		s.waitFor("❯")
+		s.enter("go ahead", "go ahead")
+		s.until("the model hears that the task ended", func() bool { return len(d.model.requestsWith("<status>completed")) > 0 })
+	}, "claude")
+}
