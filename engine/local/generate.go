@@ -37,7 +37,7 @@ func (s *session) complete(ctx context.Context, req engine.Request) (engine.Resu
 	sampler := llama.NewSampler(sampling)
 	defer sampler.Close()
 	out := newReply(p.lead, req.OnText)
-	finish, count, err := s.generate(ctx, s.chooser(sampler, p), p, min(budget, s.limit-len(p.tokens)), out)
+	finish, count, err := s.generate(ctx, s.chooser(sampler, p), min(budget, s.limit-len(p.tokens)), out)
 	if err != nil {
 		return engine.Result{}, err
 	}
@@ -56,7 +56,7 @@ type chooser func(output int) (llama.Token, error)
 // generate writes the reply. Each step decodes the newest token together with a
 // guess at the next ones, and keeps as much of the guess as the model would have
 // written itself, so guessing changes the speed and not the reply.
-func (s *session) generate(ctx context.Context, choose chooser, p prompt, budget int, out *reply) (engine.Finish, int, error) {
+func (s *session) generate(ctx context.Context, choose chooser, budget int, out *reply) (engine.Finish, int, error) {
 	var guess []llama.Token
 	for count, output := 0, 0; ; {
 		token, err := choose(output)
@@ -80,7 +80,7 @@ func (s *session) generate(ctx context.Context, choose chooser, p prompt, budget
 		s.truncate(len(s.held) - len(guess) + output)
 		guess, output = nil, 0
 		if s.model.Rewinds() {
-			guess = guessNext(append(s.held, token), p, budget-count)
+			guess = guessNext(append(s.held, token), budget-count)
 		}
 		batch := slices.Concat([]llama.Token{token}, guess)
 		if len(s.held)+len(batch) > s.context.Size() {

@@ -206,3 +206,19 @@ func TestReadingOwesNothingToEarlierRequests(t *testing.T) {
 		t.Errorf("width %d; first %v, again %v, other %v", len(first.Mean), first.Last[:3], again.Last[:3], other.Last[:3])
 	}
 }
+
+func TestGuessesWhatFollowedTheLongestRun(t *testing.T) {
+	for _, c := range []struct {
+		history, want []llama.Token
+		most          int
+	}{
+		{history: []llama.Token{1, 2, 3, 9, 2}, most: 9},
+		{history: []llama.Token{1, 2, 3, 4, 5, 9, 1, 2}, most: 9, want: []llama.Token{3, 4}},
+		{history: []llama.Token{7, 1, 2, 3, 4, 5, 6, 1, 2, 8, 7, 1, 2}, most: 9, want: []llama.Token{3, 4, 5}},
+		{history: []llama.Token{1, 2, 3, 4, 5, 9, 1, 2}, most: 1, want: []llama.Token{3}},
+	} {
+		if got := guessNext(c.history, c.most); !slices.Equal(got, c.want) {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
