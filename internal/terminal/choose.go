@@ -95,7 +95,8 @@ func (c *console) pick(ctx context.Context, shown footer, bindings []binding) (s
 			shown.hints, nudged = append(shown.hints, "Press one key from the menu."), true
 			c.ask(shown)
 		}
-		if len(c.pending) == 0 {
+		// After a suspension the menu must not be back before it takes keys.
+		if len(c.pending) == 0 && pressed.name != otherInput {
 			c.refresh()
 		}
 		inBurst = !c.isQuietFor(pause)
