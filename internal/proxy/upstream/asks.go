@@ -3,6 +3,7 @@ package upstream
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -19,6 +20,9 @@ const (
 	// sortingOut is how long a request may wait for other clients' calls to end.
 	sortingOut = 10 * time.Second
 )
+
+// ErrCallEnded from Caller.Ask has the request put through another open call.
+var ErrCallEnded = errors.New("the call has ended")
 
 // receiveRequest answers a server's request in the background.
 func (c *conn) receiveRequest(m wire.Message, origin *exchange) {
@@ -41,11 +45,7 @@ func (c *conn) receiveRequest(m wire.Message, origin *exchange) {
 		var result json.RawMessage
 		var err error
 		if m.Method != "ping" {
-			if caller := c.awaitAddressee(ctx, suspects, gone); caller != nil {
-				result, err = caller.Ask(ctx, m.Method, m.Params)
-			} else {
-				err = wire.Errorf(jsonrpc.CodeInternalError, "clients share this server, and the gate cannot tell which one %s is for: send it during a call, or try again", m.Method)
-			}
+			result, err = c.ask(ctx, m, suspects, gone)
 		}
 		c.mu.Lock()
 		delete(c.asks, string(m.ID))
@@ -113,15 +113,21 @@ func (c *conn) choose(calls []*exchange, gone []any) Caller {
 	return calls[0].Caller
 }
 
-// awaitAddressee rules out each call that gets its answer meanwhile, since the
-// call that asked is waiting.
-func (c *conn) awaitAddressee(ctx context.Context, calls []*exchange, gone []any) Caller {
-	for deadline := time.Now().Add(sortingOut); ; time.Sleep(10 * time.Millisecond) {
-		caller := c.choose(calls, gone)
-		if caller != nil || len(calls) < 2 || ctx.Err() != nil || time.Now().After(deadline) {
-			return caller
+// ask rules out each call that ends meanwhile, since the one that asked is waiting.
+func (c *conn) ask(ctx context.Context, m wire.Message, calls []*exchange, gone []any) (json.RawMessage, error) {
+	for deadline := time.Now().Add(sortingOut); time.Now().Before(deadline); {
+		if caller := c.choose(calls, gone); caller != nil {
+			if result, err := caller.Ask(ctx, m.Method, m.Params); !errors.Is(err, ErrCallEnded) || len(calls) == 0 {
+				return result, err
+			}
+		} else if len(calls) < 2 {
+			break
+		}
+		if !pause(ctx, 10*time.Millisecond) {
+			break
 		}
 		calls = slices.DeleteFunc(calls, func(e *exchange) bool { return e.ctx.Err() != nil })
 		_, gone = c.suspects(nil)
 	}
+	return nil, wire.Errorf(jsonrpc.CodeInternalError, "clients share this server, and the gate cannot tell which one %s is for: send it during a call, or try again", m.Method)
 }

@@ -3,6 +3,7 @@ package upstream
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"strconv"
 	"sync"
 	"time"
@@ -182,6 +183,9 @@ func (c *conn) receiveNotification(method string, params wire.Object, origin *ex
 		}
 	}
 }
+
+// refusedAnswer drops the cause's code, which would pass for the server's own.
+func refusedAnswer(cause error) error { return errors.New("its answer was refused: " + cause.Error()) }
 
 // settleAll fails every open exchange but the standing ones.
 func (c *conn) settleAll(err error) {

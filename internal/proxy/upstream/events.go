@@ -14,20 +14,21 @@ import (
 // eventStream reads server-sent events, and remembers where to resume. The
 // libraries for this rescan a long event at every read, or hide its retry field.
 type eventStream struct {
+	limit  int
 	lastID string
 	retry  time.Duration
 }
 
 // read passes on the data of each message event, until body ends.
 func (s *eventStream) read(body io.Reader, handle func(data []byte)) error {
-	const limit = wire.MaxMessage + len("data: \r\n")
+	limit := s.limit + len("data: \r\n")
 	var data []byte
 	var name string
 	id := s.lastID
 	for in := bufio.NewReader(body); ; {
 		line, err := lineio.Read(in, limit)
 		if len(line)+len(data) > limit {
-			return wire.TooLarge()
+			return wire.TooLarge(s.limit)
 		}
 		if err != nil {
 			return err
@@ -37,7 +38,7 @@ func (s *eventStream) read(body io.Reader, handle func(data []byte)) error {
 		value = bytes.TrimPrefix(value, []byte(" "))
 		switch {
 		case len(line) == 0:
-			if data = wire.Trim(data); len(data) > 0 && (name == "" || name == "message") {
+			if data = wire.Trim(data, s.limit); len(data) > 0 && (name == "" || name == "message") {
 				handle(data)
 			}
 			s.lastID, data, name = id, nil, ""

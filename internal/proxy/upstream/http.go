@@ -131,7 +131,7 @@ func (t *httpTransport) roundTrip(ctx context.Context, e *exchange, m wire.Messa
 	if !isEventStream(response) {
 		return t.readAnswer(response, e)
 	}
-	var stream eventStream
+	stream := eventStream{limit: t.conn.server.opts.MaxMessage()}
 	answered := false
 	receive := func(data []byte) { answered = t.receive(data, e) || answered }
 	err = stream.read(response.Body, receive)
@@ -145,7 +145,7 @@ func (t *httpTransport) roundTrip(ctx context.Context, e *exchange, m wire.Messa
 		}
 	}
 	if isRefusal(err) {
-		return fmt.Errorf("its answer was refused: %s", err.Error())
+		return refusedAnswer(err)
 	}
 	return errors.New("it closed the stream without answering")
 }
@@ -157,11 +157,12 @@ func isEventStream(response *http.Response) bool {
 }
 
 func (t *httpTransport) readAnswer(response *http.Response, e *exchange) error {
-	body, err := io.ReadAll(io.LimitReader(response.Body, wire.MaxMessage+1))
+	limit := t.conn.server.opts.MaxMessage()
+	body, err := io.ReadAll(io.LimitReader(response.Body, int64(limit)+1))
 	if err != nil {
 		return err
 	}
-	m, err := wire.Parse(wire.Trim(body))
+	m, err := wire.Parse(wire.Trim(body, limit), limit)
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return fmt.Errorf("it answered HTTP %d: check its headers or getToken", status)
@@ -175,12 +176,12 @@ func (t *httpTransport) readAnswer(response *http.Response, e *exchange) error {
 	case status != http.StatusOK:
 		return fmt.Errorf("it answered HTTP %d: check that its url is a Streamable HTTP endpoint", status)
 	}
-	return fmt.Errorf("its answer was refused: %v", err) //nolint:errorlint // the code is not the upstream's
+	return refusedAnswer(cmp.Or(err, errors.New("it is not a response")))
 }
 
 // receive reports whether data was the answer to origin.
 func (t *httpTransport) receive(data []byte, origin *exchange) bool {
-	m, err := wire.Parse(data)
+	m, err := wire.Parse(data, len(data))
 	if err != nil {
 		t.conn.server.opts.Logger.Debug("skipped an event that is not MCP")
 		return false
@@ -209,7 +210,7 @@ func (t *httpTransport) listen(ctx context.Context, stream *eventStream, receive
 // established keeps open the stream of messages that belong to no request.
 func (t *httpTransport) established() {
 	go func() {
-		var stream eventStream
+		stream := eventStream{limit: t.conn.server.opts.MaxMessage()}
 		for opened := false; ; opened = true {
 			status, err := t.listen(t.conn.ctx, &stream, func(data []byte) { t.receive(data, nil) })
 			switch unsupported := errors.Is(err, errors.ErrUnsupported); {

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	listTimeout = 30 * time.Second
-	maxPages    = 10000
+	listTimeout  = 30 * time.Second
+	maxPages     = 10000
+	maxListBytes = 64 << 20
 	// maxOvertaken bounds how often a reply is dropped for a newer change, so
 	// that a server that never stops announcing changes still has a list.
 	maxOvertaken = 3
@@ -59,8 +60,8 @@ func (s *Server) Ready(ctx context.Context, kind Kind) error {
 		}); err != nil || !lost {
 			return err
 		}
-		if !errors.Is(context.Cause(c.ctx), errSessionGone) {
-			return context.Cause(c.ctx)
+		if cause := context.Cause(c.ctx); !errors.Is(cause, errSessionGone) && !errors.Is(cause, errIdle) {
+			return cause
 		}
 	}
 }
@@ -68,6 +69,7 @@ func (s *Server) Ready(ctx context.Context, kind Kind) error {
 // AwaitList waits for a list that is on its way, until patience after it was
 // first due: a server that hangs costs that once, however often it is asked.
 func (s *Server) AwaitList(ctx context.Context, kind Kind, patience time.Duration) {
+	s.rouse()
 	s.mu.Lock()
 	l := s.lists[kind]
 	announces := s.hello.capabilities.Object(kind.Capability()).Has("listChanged")
@@ -137,8 +139,8 @@ func (c *conn) fetch(kind Kind) (items []wire.Object, digest [sha256.Size]byte, 
 		} else if err != nil {
 			return nil, digest, err
 		}
-		if size += len(answer); size > wire.MaxMessage {
-			return nil, digest, wire.TooLarge()
+		if size += len(answer); size > maxListBytes {
+			return nil, digest, fmt.Errorf("the list has more than %d bytes", maxListBytes)
 		}
 		page := wire.Fields(answer)
 		for _, element := range wire.Elements(page.Get(kind.Field())) {

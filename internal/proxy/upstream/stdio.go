@@ -61,9 +61,11 @@ func dialStdio(c *conn, address Address) error {
 func (t *stdioTransport) readStdout() {
 	defer t.process.Stdout.Close()
 	for in := bufio.NewReaderSize(t.process.Stdout, 64<<10); ; {
-		line, err := lineio.Read(in, wire.MaxMessage)
-		if line = wire.Trim(line); len(line) > 0 {
-			t.receive(line)
+		_, _ = in.Peek(1) // the limit may change during the wait
+		limit := t.conn.server.opts.MaxMessage()
+		line, err := lineio.Read(in, limit)
+		if line = wire.Trim(line, limit); len(line) > 0 {
+			t.receive(line, limit)
 		}
 		if err != nil {
 			return
@@ -71,8 +73,8 @@ func (t *stdioTransport) readStdout() {
 	}
 }
 
-func (t *stdioTransport) receive(line []byte) {
-	m, err := wire.Parse(line)
+func (t *stdioTransport) receive(line []byte, limit int) {
+	m, err := wire.Parse(line, limit)
 	if err == nil {
 		t.conn.receive(m, nil)
 		return
@@ -80,10 +82,10 @@ func (t *stdioTransport) receive(line []byte) {
 	isAnswer := m.Method == "" && bytes.Contains(line, []byte(`"jsonrpc"`))
 	switch e := t.conn.find(m.ID); {
 	case e != nil && isAnswer:
-		e.settle(nil, fmt.Errorf("its answer was refused: %s", err.Error()))
-	case len(line) > wire.MaxMessage && m.Method == "" && m.ID == nil && line[0] == '{':
+		e.settle(nil, refusedAnswer(err))
+	case len(line) > limit && m.Method == "" && m.ID == nil && line[0] == '{':
 		// The id came last and was cut off, so any call may be the one.
-		t.conn.settleAll(fmt.Errorf("one of its answers was refused: %s", err.Error()))
+		t.conn.settleAll(refusedAnswer(err))
 	case t.chatter.Allow():
 		t.conn.server.opts.Logger.Warn("skipped output that is not MCP", "text", t.excerpt(line))
 	}

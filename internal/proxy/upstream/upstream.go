@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"time"
 
 	"github.com/prompt-gate/prompt-gate/internal/proxy/wire"
 )
@@ -27,6 +28,15 @@ type Address struct {
 // Options configures a Server. Its callbacks must not wait for the server.
 type Options struct {
 	Address Address
+	// Retries counts the attempts to reconnect, whose pauses double from
+	// RetryDelay. After them, only use of the server brings another.
+	Retries    int
+	RetryDelay time.Duration
+	// Lazy puts off connecting until first use, and Idle, unless zero, disconnects.
+	Lazy bool
+	Idle time.Duration
+	// MaxMessage gives the limit on a message, in bytes.
+	MaxMessage func() int
 	// ClientInfo and Capabilities are what the server is told about the relay.
 	ClientInfo, Capabilities json.RawMessage
 	// PreferLegacy opens with the handshake, as a legacy client itself would.

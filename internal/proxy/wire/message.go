@@ -11,9 +11,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
-// MaxMessage bounds a message in either direction, in bytes.
-const MaxMessage = 32 << 20
-
 // Message is a request, a notification or a response.
 type Message struct {
 	ID     json.RawMessage
@@ -51,15 +48,15 @@ func (m Message) Outcome() (json.RawMessage, error) {
 	return m.Result, nil
 }
 
-// Parse reads a server's message. On failure the message still has its ID and
+// Parse reads a server's message of at most limit bytes. On failure the message still has its ID and
 // Method, if those came before the fault.
-func Parse(text []byte) (Message, error) { return parse(text, false) }
+func Parse(text []byte, limit int) (Message, error) { return parse(text, limit, false) }
 
 // ParseStrict is Parse for a client's message, which must have only one
 // meaning: the gate and the upstream read it with different parsers.
-func ParseStrict(text []byte) (Message, error) { return parse(text, true) }
+func ParseStrict(text []byte, limit int) (Message, error) { return parse(text, limit, true) }
 
-func parse(text []byte, strict bool) (Message, error) {
+func parse(text []byte, limit int, strict bool) (Message, error) {
 	fields, err := split(text, strict)
 	m := Message{Method: fields.Text("method"), Result: fields.Get("result")}
 	id := fields.Get("id")
@@ -70,8 +67,8 @@ func parse(text []byte, strict bool) (Message, error) {
 		m.Params = fields.Get("params")
 	}
 	switch {
-	case len(text) > MaxMessage:
-		return m, TooLarge()
+	case len(text) > limit:
+		return m, TooLarge(limit)
 	case err != nil && json.Valid(text):
 		return m, Errorf(jsonrpc.CodeInvalidRequest, "not a usable JSON-RPC message: %v", err)
 	case err != nil:
@@ -88,15 +85,15 @@ func parse(text []byte, strict bool) (Message, error) {
 	return m, nil
 }
 
-// TooLarge refuses a message past MaxMessage.
-func TooLarge() error {
-	return Errorf(jsonrpc.CodeInvalidRequest, "a message may have at most %d MiB: send or ask for less at a time", MaxMessage>>20)
+// TooLarge refuses a message past limit.
+func TooLarge(limit int) error {
+	return Errorf(jsonrpc.CodeInvalidRequest, "a message may have at most %d bytes: send or ask for less at a time, or raise limits.maxMessageBytes", limit)
 }
 
 // Trim removes the space and byte order mark around a message. One that is too
 // large stays so.
-func Trim(text []byte) []byte {
-	if len(text) > MaxMessage {
+func Trim(text []byte, limit int) []byte {
+	if len(text) > limit {
 		return text
 	}
 	return bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))

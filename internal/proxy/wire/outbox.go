@@ -7,7 +7,7 @@ import (
 
 const (
 	maxQueued      = 4096
-	maxQueuedBytes = 2 * MaxMessage
+	maxQueuedBytes = 64 << 20
 )
 
 // ErrBacklog means that a peer has stopped reading.

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/inbox"
+	"github.com/prompt-gate/prompt-gate/internal/mcplisten"
+	"github.com/prompt-gate/prompt-gate/internal/printable"
+	"github.com/prompt-gate/prompt-gate/internal/proxy"
+	"github.com/prompt-gate/prompt-gate/internal/toolgate"
+)
+
+func newProxyCommand(a *app) *cobra.Command {
+	var transport, host, port, explain, arguments string
+	var trustEdits bool
+	cmd := &cobra.Command{
+		Use:   "proxy CONFIG",
+		Short: "Put policy, approval, redaction and audit in front of MCP servers",
+		Long: `Present the MCP servers in CONFIG as one, on standard input and output or over
+Streamable HTTP at /mcp. Held calls wait in "prompt-gate inbox". An agent's own
+mcpServers file is a valid CONFIG. No model is loaded.`,
+		Example: `  prompt-gate proxy gate.json
+  prompt-gate proxy gate.json --transport http --port 3000
+  prompt-gate proxy gate.json --explain files.write_file --args '{"path":"/etc/hosts"}'`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := a.settings(map[string]string{"TRANSPORT": transport, "HTTP_HOST": host, "HTTP_PORT": port})
+			if err != nil {
+				return err
+			}
+			options := toolgate.Options{StateDir: s.StateDir, Asker: inbox.NewClient(s), TrustEdits: trustEdits, Log: a.logger(s)}
+			switch {
+			case cmd.Flags().Changed("explain"):
+				return explainCall(cmd, args[0], options, explain, arguments)
+			case arguments != "":
+				return usageError(errors.New("--args is for --explain: add --explain ID"))
+			case s.Transport != config.HTTP && (host != "" || port != ""):
+				return usageError(errors.New("--host and --port are for HTTP: add --transport http"))
+			}
+			return serveProxy(cmd, s, args[0], options)
+		},
+	}
+	cmd.Flags().StringVar(&explain, "explain", "", "say what would happen to a call of this `id`, such as files.write_file, and by which rule")
+	cmd.Flags().StringVar(&arguments, "args", "", "with --explain, the call's arguments as a `JSON` object")
+	cmd.Flags().BoolVar(&trustEdits, "trust-edits", false, "apply changes to CONFIG without asking in the inbox")
+	cmd.Flags().StringVar(&transport, "transport", "", "stdio or http (PROMPT_GATE_TRANSPORT; default stdio)")
+	cmd.Flags().StringVar(&host, "host", "", "the `address` to listen on; any but loopback needs PROMPT_GATE_HTTP_TOKEN (PROMPT_GATE_HTTP_HOST; default 127.0.0.1)")
+	cmd.Flags().StringVar(&port, "port", "", "the port `number` (PROMPT_GATE_HTTP_PORT; default 3000)")
+	return cmd
+}
+
+func explainCall(cmd *cobra.Command, path string, options toolgate.Options, id, arguments string) error {
+	var args json.RawMessage
+	if arguments != "" {
+		args = json.RawMessage(arguments)
+	}
+	text, err := toolgate.Explain(path, options, id, args)
+	if err != nil {
+		return usageError(err)
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), printable.Text(strings.TrimSpace(text)))
+	return err
+}
+
+func serveProxy(cmd *cobra.Command, s config.Settings, path string, options toolgate.Options) (err error) {
+	gate, err := toolgate.Open(path, options)
+	if err != nil {
+		return usageError(err)
+	}
+	defer func() { err = errors.Join(err, gate.Close()) }()
+	relay := proxy.New(gate, proxy.Options{Version: versionName(), Logger: options.Log})
+	defer relay.Close()
+
+	if s.Transport != config.HTTP {
+		// A client that closes the output gets an orderly end, with its audit records.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		return relay.ServeStdio(cmd.Context(), os.Stdin, os.Stdout)
+	}
+	listener, err := mcplisten.Listen(s.HTTPHost, s.HTTPPort, s.HTTPToken)
+	if errors.Is(err, mcplisten.ErrTokenNeeded) {
+		return usageError(err)
+	}
+	if err != nil {
+		return err
+	}
+	options.Log.Info("serving MCP", "url", listener.URL())
+	return relay.Serve(cmd.Context(), listener)
+}
