@@ -195,3 +195,18 @@ func TestTheSocketIsPrivateWhateverThePathsLength(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAskerThatHasGivenUpStartsNothing(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	client := inbox.NewClient(config.Settings{StateDir: dir})
+	client.Program = filepath.Join(dir, "absent")
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := client.Ask(ctx, question("x")); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := client.Ask(t.Context(), question("x")); err == nil || !strings.Contains(err.Error(), "cannot start the inbox") {
+		t.Errorf("a missing program: %v", err)
+	}
+}

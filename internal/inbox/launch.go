@@ -44,7 +44,7 @@ func (c *Client) ensureRunning(ctx context.Context) error {
 		if starting.Err() == nil {
 			obstacle = err
 		}
-		if errors.Is(err, errAbsent) && exited == nil && time.Now().After(notBefore) {
+		if errors.Is(err, errAbsent) && starting.Err() == nil && exited == nil && time.Now().After(notBefore) {
 			if exited, err = c.launch(program); err != nil {
 				return fmt.Errorf("cannot start the inbox: %w", err)
 			}
