@@ -117,8 +117,11 @@ func copilot() Agent {
 	return Agent{
 		Name: "copilot", DisplayName: "Copilot CLI", Programs: []string{"copilot"},
 		Strength: Replace, FailsClosed: true, Run: true,
-		NextSteps: []string{"Restart Copilot CLI. Its screen keeps showing what you typed, even when the rewrite was sent."},
-		userDir:   func(s site) string { return s.dir("COPILOT_HOME", ".copilot") },
+		NextSteps: []string{
+			"Restart Copilot CLI. It skips a project's hook until you trust the folder.",
+			"Its screen keeps showing what you typed, even when the rewrite was sent.",
+		},
+		userDir: func(s site) string { return s.dir("COPILOT_HOME", ".copilot") },
 		plan: func(s site) []Change {
 			hook := hookEntry{Type: "command", Bash: s.guardedCommand(crashStop()), TimeoutSec: HookTimeout.Seconds()}
 			return []Change{wholeJSONFile(s.path("hooks/prompt-gate.json", ".github/hooks/prompt-gate.json"), map[string]any{

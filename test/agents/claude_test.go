@@ -3,8 +3,10 @@
 package agents
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -48,6 +50,31 @@ func TestClaudeScreen(t *testing.T) {
 			if left, _ := filepath.Glob(filepath.Join(d.stateDir(), "handover", "*")); len(left) > 0 {
 				t.Errorf("the review left %q", left)
 			}
+		})
+		t.Run("a long paste is asked about once", func(t *testing.T) {
+			d, _ := gatedDesk(t, c, "unattended_ms = 1")
+			s := d.open()
+			s.waitFor("❯")
+			s.tmux("send-keys", "-l", "explain this log ")
+			s.enter(strings.Repeat("error: the kettle is not where it should be\n", 40)+"the end", "Pasted text")
+			s.press("send as typed", "s")
+			s.waitFor(modelAnswer)
+			d.sent("should be\nthe end")
+		})
+		t.Run("typed while the model works", func(t *testing.T) {
+			d, _ := gatedDesk(t, c, "unattended_ms = 1", `level = "balanced"`)
+			working, finish := context.WithCancel(t.Context())
+			defer finish()
+			d.model.answer = func(string) string { <-working.Done(); return modelAnswer }
+			s := d.open()
+			s.waitFor("❯")
+			s.enter("go ahead", "go ahead")
+			s.until("the model works", func() bool { return len(d.model.requestsWith("go ahead")) > 0 })
+			s.enter(original, original)
+			s.press("update", "2")
+			finish()
+			s.until("the rewrite is sent", func() bool { return len(d.model.requestsWith(firstAdvice)) > 0 })
+			d.neverSent(slip)
 		})
 		t.Run("killed", func(t *testing.T) {
 			d, _, s := claudeReview(t, c)

@@ -142,4 +142,5 @@ func configureOpenCode(d *desk) {
 
 func configureCopilot(d *desk) {
 	d.setenv("COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PROVIDER_BASE_URL="+d.model.URL+"/v1", "COPILOT_MODEL=mock")
+	d.write(".copilot/config.json", toJSON(object{"trustedFolders": []string{d.project}}))
 }

@@ -156,9 +156,6 @@ func TestScreenWithTheInbox(t *testing.T) {
 	forClients(t, func(t *testing.T, c client) {
 		d, _ := gatedDesk(t, c)
 		s := d.open(map[string][]string{"opencode2": {"--standalone"}}[c.name]...)
-		if c.name == "copilot" {
-			s.press("Do you trust", "Enter")
-		}
 		s.waitFor(map[string]string{"gemini": "Type your message", "qwen": "Type your message", "opencode": "Ask anything", "copilot": "? help"}[c.agent])
 		s.enter(original, original)
 		level := d.person.Next()

@@ -28,7 +28,7 @@ func TestSubagentIsNotHeld(t *testing.T) {
 	forClients(t, func(t *testing.T, c client) {
 		d, _ := gatedDesk(t, c, "unattended_ms = 1")
 		if c.name == "qwen" {
-			d.client.headless = []string{"--allowed-tools=agent", "-p"}
+			d.client.headless = []string{"--approval-mode=default", "--allowed-tools=agent", "-p"}
 		}
 		d.model.callTool(delegation(c))
 		const reply = "yes, go for it"
