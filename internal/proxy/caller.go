@@ -66,10 +66,10 @@ func (c *caller) Notify(method string, params wire.Object) {
 func (c *caller) Ask(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
 	client := c.profile()
 	if c.parking == nil && (client.modern() || client.version == "") {
-		return nil, wire.Errorf(jsonrpc.CodeMethodNotFound, "this client takes %s only during a call", method)
+		return nil, wire.Errorf(jsonrpc.CodeInvalidRequest, "this client takes %s only during a call", method)
 	}
 	if kind := interaction(method); kind != "" && !wire.Fields(client.capabilities).Has(string(kind)) {
-		return nil, wire.Errorf(jsonrpc.CodeMethodNotFound, "the client does not support %s", kind)
+		return nil, wire.Errorf(jsonrpc.CodeInvalidRequest, "the client does not support %s", kind)
 	}
 	ended := false
 	result, err := c.governed(ctx, method, params, func(ctx context.Context, params json.RawMessage) (json.RawMessage, error) {

@@ -1,0 +1,74 @@
+package proxy_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/prompt-gate/prompt-gate/internal/inbox"
+	"github.com/prompt-gate/prompt-gate/internal/inbox/inboxtest"
+	"github.com/prompt-gate/prompt-gate/internal/proxy/proxytest"
+	"github.com/prompt-gate/prompt-gate/internal/proxy/wire"
+)
+
+func holdingRig(t *testing.T, upstream object) (*rig, *inboxtest.Person) {
+	settings := inboxtest.Serve(t, nil)
+	person := inboxtest.Attend(t, settings.StateDir)
+	return newRigAsking(t, object{"upstreams": object{"s": upstream}, "policy": object{"approve": []string{"s.*"}}}, inbox.NewClient(settings)), person
+}
+
+func TestHeldCalls(t *testing.T) {
+	eachRoute(t, "client", func(t *testing.T, transport, version string) {
+		for _, upstreamVersion := range generations {
+			r, person := holdingRig(t, proxytest.Program(upstreamVersion))
+			a := r.connect(transport, version, "ann")
+
+			// One approval covers all of a call's round trips.
+			result := a.callLater(t.Context(), "s__interview", "the exact words")
+			item := person.Next()
+			contains(t, inboxtest.Text(item), "interview", "the exact words")
+			person.Choose(item, "approve")
+			contains(t, next(t, result), "ann on the exact words")
+			next(t, a.progress)
+
+			result = a.callLater(t.Context(), "s__add_tool", "denied")
+			person.Choose(person.Next(), "deny")
+			contains(t, next(t, result), "-32003", "not approved")
+
+			ctx, cancel := context.WithCancel(t.Context())
+			a.callLater(ctx, "s__add_tool", "withdrawn")
+			item = person.Next()
+			cancel()
+			person.Gone(item)
+			if names := a.toolNames(); len(names) != 7 {
+				t.Errorf("a call ran: %q", names)
+			}
+		}
+	})
+}
+
+func TestProgressRisesFromHeartbeatsToTheUpstreamsOwn(t *testing.T) {
+	t.Parallel()
+	r, person := holdingRig(t, proxytest.Program(wire.Legacy))
+	a := r.connect("http", wire.Legacy, "ann")
+	a.callLater(t.Context(), "s__wait", "working")
+	last := next(t, a.progress)
+	contains(t, last.Message, "waiting for approval")
+	person.Choose(person.Next(), "approve")
+	for last.Message != "working" {
+		got := next(t, a.progress)
+		if got.Progress <= last.Progress || got.Progress > 0.01 {
+			t.Fatalf("%+v follows %+v", got, last)
+		}
+		last = got
+	}
+}
+
+func TestLeavingWithdrawsAHeldCall(t *testing.T) {
+	t.Parallel()
+	r, person := holdingRig(t, proxytest.Program(proxytest.Plain))
+	a := r.raw()
+	contains(t, a.call(`{"name":"s__echo","_meta":{"progressToken":1}}`), "notifications/progress")
+	item := person.Next()
+	r.must(a.out.Close())
+	person.Gone(item)
+}
