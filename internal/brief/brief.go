@@ -77,39 +77,3 @@ func (b Brief) Render(lang string) string {
 	}
 	return text.String()
 }
-
-// Parse undoes Render, in any language that has headings. Whatever is not a
-// trailing section stays in Request, so no text is lost.
-func Parse(text string) Brief {
-	b := Brief{Request: text}
-	for {
-		cut := strings.LastIndex(b.Request, "\n\n")
-		if cut < 0 {
-			return b
-		}
-		section, items, ok := parseSection(b.Request[cut+2:])
-		if !ok {
-			return b
-		}
-		list := b.sections()[section]
-		*list = append(items, *list...)
-		b.Request = b.Request[:cut]
-	}
-}
-
-func parseSection(paragraph string) (section int, items []string, ok bool) {
-	lines := strings.Split(strings.TrimRight(paragraph, "\n"), "\n")
-	for _, line := range lines[1:] {
-		item, isItem := strings.CutPrefix(line, bullet)
-		if !isItem {
-			return 0, nil, false
-		}
-		items = append(items, item)
-	}
-	for _, names := range headings {
-		if section := slices.Index(names[:], lines[0]); section >= 0 {
-			return section, items, len(items) > 0
-		}
-	}
-	return 0, nil, false
-}

@@ -10,9 +10,20 @@ var sample = Brief{
 	Context: []string{"c"}, Points: []string{"p1", "p2"}, Done: []string{"d"}, Ask: []string{"a?"},
 }
 
+func never(string) bool { return false }
+
+func TestParseLeavesThePersonsOwnListsInTheRequest(t *testing.T) {
+	want := Brief{Request: "Fix it.\n\nDone when:\n- mine", Points: []string{"ours"}}
+	for _, lang := range []string{"en", "sw"} {
+		if got := Parse(want.Render(lang), func(line string) bool { return line == "mine" }); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v", lang, got)
+		}
+	}
+}
+
 func TestParseUndoesRenderInEveryLanguage(t *testing.T) {
 	for lang := range headings {
-		if got := Parse(sample.Render(lang)); !reflect.DeepEqual(got, sample) {
+		if got := Parse(sample.Render(lang), never); !reflect.DeepEqual(got, sample) {
 			t.Errorf("%s: got %+v", lang, got)
 		}
 	}
@@ -27,7 +38,7 @@ func TestRenderUsesNoForeignHeadings(t *testing.T) {
 
 func TestParseKeepsHandEditsInTheRequest(t *testing.T) {
 	text := "Fix it.\n\nGuidance:\n- one\nand my own words"
-	if got := Parse(text); got.Request != text || got.Additions() != 0 {
+	if got := Parse(text, never); got.Request != text || got.Additions() != 0 {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -30,11 +30,12 @@ func WhichPlace(lang, name string, places []string, more bool) string {
 	return line + "?"
 }
 
-// PlacedName is the name in a line made by Place or WhichPlace, or "".
-func PlacedName(line string) string {
-	name, _, found := strings.Cut(line, "`"+arrow+"`")
+// Placed undoes Place and WhichPlace, with or without the line's bullet. The
+// name is "" for any other line.
+func Placed(line string) (name string, places []string) {
+	name, rest, found := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), bullet), "`"+arrow+"`")
 	if !found || !strings.HasPrefix(name, "`") {
-		return ""
+		return "", nil
 	}
-	return name[1:]
+	return name[1:], strings.Split(rest[:max(strings.LastIndex(rest, "`"), 0)], "`, `")
 }

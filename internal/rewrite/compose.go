@@ -79,7 +79,7 @@ func (j *job) show(words string, parts protected) func(string, bool, brief.Brief
 		case restatement == "":
 			b.Request = words
 		default:
-			b.Request = parts.after(restatement)
+			b.Request = parts.around(restatement)
 		}
 		j.draft(b.Render(cmp.Or(j.lang, "en")))
 	}
@@ -91,7 +91,7 @@ func (j *job) restateAndAdd(ctx context.Context, parts protected) (brief.Brief, 
 		return brief.Brief{}, err
 	}
 	if r.failure == "" {
-		r.lines.Request = parts.after(r.restatement)
+		r.lines.Request = parts.around(r.restatement)
 		return r.lines, nil
 	}
 	j.keepWords(r.failure)
@@ -112,9 +112,9 @@ func (j *job) keepWords(why string) {
 
 // readable is as much of the prose as the model reads, both ends of it.
 func (j *job) readable(parts protected) string {
-	prose := parts.prose()
+	prose := parts.outline()
 	if utf8.RuneCountInString(prose) <= maxRead {
-		return cmp.Or(prose, "(only an attachment)")
+		return prose
 	}
 	j.note("The prompt is long, so the model read only its first and last %d characters. All of it is kept.", maxRead/2)
 	runes := []rune(prose)

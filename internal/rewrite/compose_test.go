@@ -24,6 +24,8 @@ func TestGoodWritingComesThroughHoweverItIsDressed(t *testing.T) {
 		restated + additions + "\nAsk: None\n",
 		strings.ReplaceAll("Request: "+restated+additions, "\n", "\r\n\r\n"),
 		"**Request:** " + restated + "\n- **guide:** Cover valid, empty and malformed dates.\n## DONE:\n1. The new tests pass.",
+		restated + laidOut,
+		"Request: " + restated + "\nHướng dẫn: Cover valid, empty and malformed dates.\nAcceptance criteria:\n* The new tests pass.",
 		"Request:\n" + restated + "\nGuide：Cover valid, empty and malformed dates.\n---\nDone 1: The new tests pass.",
 	} {
 		got := mustRewrite(t, composer(says(reply), Options{}), Request{Prompt: typed})
@@ -217,6 +219,46 @@ func TestNoWriterCanLoseALiteral(t *testing.T) {
 			if !strings.Contains(got.Text, literal) {
 				t.Fatalf("%s: %q lost %q: %q", req.Level, req.Prompt, literal, got.Text)
 			}
+		}
+	}
+}
+
+func TestPastesKeepTheirPlace(t *testing.T) {
+	const code = "```\nget()\n```"
+	quoted := `change the banner to say "` + strings.Repeat("Welcome to our wonderful shop, dear friend. ", 6) + `" and remove the old one`
+	for prompt, want := range map[string]string{
+		code + "\nexplain the code above":    code + "\n\nExplain the code above.",
+		"explain the code above\n```\nget()": "Explain the code above.\n\n" + code,
+		quoted:                               quoted,
+	} {
+		got := mustRewrite(t, composer(says("Request: Explain the code above.\nDone: Nothing else differs."), Options{}), Request{Prompt: prompt})
+		if got.Text != want+"\n\nDone when:\n- Nothing else differs." {
+			t.Errorf("%q: got %q", prompt, got.Text)
+		}
+	}
+}
+
+func TestLongProseIsNeverCutInsideALiteral(t *testing.T) {
+	const command = "`git commit --amend and push it now`"
+	for padding := 950; padding < 1010; padding += 3 {
+		prose := strings.Repeat("word ", 300)[:padding] + " " + command + " and more"
+		all := pieces(prose)
+		if strings.Join(all, "") != prose || !slices.ContainsFunc(all, func(piece string) bool { return strings.Contains(piece, command) }) {
+			t.Fatalf("after %d characters: %q", padding, all[1:])
+		}
+	}
+}
+
+func TestTheSummaryTellsMendingFromChanging(t *testing.T) {
+	for request, want := range map[string]string{
+		"keep rows where a != b":          "Kept your words.",
+		"Keep rows where a != b.":         "Kept your words, with capitals, accents or punctuation mended.",
+		"Keep rows where a != b quickly.": "Kept your words, and added to them.",
+		"Keep rows where a = b.":          "Reworded the request.",
+		"Keep rows where a < b.":          "Reworded the request.",
+	} {
+		if got := newJob(Options{}, Writer{}, Request{Prompt: "keep rows where a != b"}).wording(request); got != want {
+			t.Errorf("%q: got %q", request, got)
 		}
 	}
 }

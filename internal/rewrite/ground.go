@@ -32,6 +32,14 @@ func (j *job) lookUp(ctx context.Context) {
 		j.note("Names were not looked up in the workspace: %v.", err)
 	}
 	j.ground = found[:min(len(found), maxReferences)]
+	// Feedback that names one of a name's places answers the question.
+	feedback := strings.Join(j.req.Feedback, "\n")
+	for i, ref := range j.ground {
+		named := slices.DeleteFunc(slices.Clone(ref.Places), func(place workspace.Place) bool { return !strings.Contains(feedback, place.Path) })
+		if len(named) == 1 {
+			j.ground[i] = workspace.Reference{Name: ref.Name, Places: named}
+		}
+	}
 }
 
 // lastTurns is the end of the conversation, which a short prompt often refers to.
@@ -84,43 +92,52 @@ func (g grounding) facts() []string {
 	return all
 }
 
-// namedIn keeps the names that text uses.
+// namedIn keeps the names that text uses, itself or by a path.
 func (g grounding) namedIn(text string) grounding {
-	return slices.DeleteFunc(slices.Clone(g), func(ref workspace.Reference) bool { return !strings.Contains(text, ref.Name) })
+	return slices.DeleteFunc(slices.Clone(g), func(ref workspace.Reference) bool {
+		return !strings.Contains(text, ref.Name) && !strings.Contains(text, ref.Places[0].Path)
+	})
 }
 
-// addTo says where each name is, or asks which of its places is meant.
+// addTo says where each name is, or asks which of its places is meant, in place
+// of what b said of it before.
 func (g grounding) addTo(b brief.Brief, lang string) brief.Brief {
-	var found, ambiguous []string
+	b, _ = b.Split(func(line string) bool {
+		name, _ := brief.Placed(line)
+		return slices.ContainsFunc(g, func(ref workspace.Reference) bool { return ref.Name == name })
+	})
+	var ambiguous []string
 	for _, ref := range g {
-		switch {
-		case slices.ContainsFunc(b.Lines(), func(line string) bool { return brief.PlacedName(line) == ref.Name }):
-		case isResolved(ref):
-			found = append(found, brief.Place(ref.Name, places(ref)[0]))
-		default:
+		if isResolved(ref) {
+			b.Context = append(b.Context, brief.Place(ref.Name, places(ref)[0]))
+		} else {
 			ambiguous = append(ambiguous, brief.WhichPlace(lang, ref.Name, places(ref), ref.More > 0))
 		}
 	}
-	b.Context = slices.Concat(b.Context, found)
 	b.Ask = slices.Concat(ambiguous, b.Ask)
 	return b
 }
 
 // withhold takes out of an earlier version what came from the workspace, and
 // returns those lines apart. known is the text that the model may see anyway.
+// The version's own lines say what was found then; files may have moved since.
 func (g grounding) withhold(b brief.Brief, known string) (shown, withheld brief.Brief) {
-	var secret, renames []string
-	for _, ref := range g {
-		for i, place := range ref.Places {
-			if !strings.Contains(known, place.Path) {
-				secret = append(secret, place.Path)
-				renames = append(renames, places(ref)[i], ref.Name, place.Path, ref.Name)
+	var renames []string
+	hide := func(name string, places []string) {
+		for _, place := range places {
+			if path, _, _ := strings.Cut(place, ":"); !strings.Contains(known, path) {
+				renames = append(renames, place, name, path, name)
 			}
 		}
 	}
-	shown, withheld = b.Split(func(line string) bool {
-		return brief.PlacedName(line) != "" || slices.ContainsFunc(secret, func(path string) bool { return strings.Contains(line, path) })
-	})
-	shown.Request = strings.NewReplacer(renames...).Replace(b.Request)
+	for _, ref := range g {
+		hide(ref.Name, places(ref))
+	}
+	for line := range strings.Lines(b.Render("")) {
+		hide(brief.Placed(line))
+	}
+	masked := strings.NewReplacer(renames...)
+	shown, withheld = b.Split(func(line string) bool { return masked.Replace(line) != line })
+	shown.Request = masked.Replace(b.Request)
 	return shown, withheld
 }

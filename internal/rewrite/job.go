@@ -66,6 +66,9 @@ func (j *job) run(ctx context.Context) (Candidate, error) {
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return Candidate{}, err
 	}
+	if b.Additions() > 0 {
+		b.Request = closed(b.Request)
+	}
 	text := j.render(b)
 	j.draft(text)
 
@@ -119,9 +122,13 @@ func (j *job) repair(format string, args ...any) {
 // allowed tells the checker what the person permitted.
 func (j *job) allowed() faithful.Options {
 	opts := faithful.Options{
-		Level:    string(j.req.Level),
-		Sources:  slices.Concat([]string{j.req.Prompt, j.req.Context}, j.lastTurns(), j.ground.paths()),
-		Feedback: j.req.Feedback,
+		Level:   string(j.req.Level),
+		Sources: slices.Concat([]string{j.req.Context}, j.lastTurns(), j.ground.paths()),
+	}
+	if j.isUpdate() {
+		// Earlier feedback has had its effect; only the newest may take anything back.
+		earlier, newest := j.feedback()
+		opts.Sources, opts.Feedback = slices.Concat(opts.Sources, earlier, []string{j.req.Prompt}), []string{newest}
 	}
 	if j.asked != "" {
 		opts.Language = j.lang

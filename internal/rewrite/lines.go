@@ -1,6 +1,8 @@
 package rewrite
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -20,30 +22,37 @@ const (
 	labelAsk     label = "Ask"
 )
 
+// listLabels are in the order of a brief's lists.
+var listLabels = [...]label{labelContext, labelGuide, labelDone, labelAsk}
+
 func (l label) list(b *brief.Brief) *[]string {
 	return map[label]*[]string{labelContext: &b.Context, labelGuide: &b.Points, labelDone: &b.Done, labelAsk: &b.Ask}[l]
 }
 
 // labelled matches a label as models dress it up: "- **Guide:** text", "## done: text".
 var labelled = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[\s#>*_-]*(?:\d+[.)]\s*)?[*_]*(request|context|guide|done|ask)(?:\s*\d+)?[*_]*\s*[:：](?:\*\*|__)?\s*`)
+	return regexp.MustCompile(`(?i)^[\s#>*_-]*(?:\d+[.)]\s*)?[*_]*(request|context|guid|done|acceptance criteri|ask|(?:open )?question)(?:e|ance| when|a|on|s)?(?:\s*\d+)?[*_]*\s*[:：](?:\*\*|__)?\s*`)
 })
 
 var bulleted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(?:[-*•]|\d+[.)])\s+`) })
 
-// cutLabel takes the label off a line; it is "" if there is none.
+// cutLabel takes the label off a line; it is "" if there is none. A heading of
+// the finished rewrite, in any language, serves as well.
 func cutLabel(line string) (label, string) {
-	match := labelled().FindStringSubmatch(line)
-	if match == nil {
-		return "", line
+	if match := labelled().FindStringSubmatch(line); match != nil {
+		names := map[string]label{"req": labelRequest, "con": labelContext, "gui": labelGuide, "don": labelDone, "acc": labelDone}
+		return cmp.Or(names[fmt.Sprintf("%.3s", strings.ToLower(match[1]))], labelAsk), line[len(match[0]):]
 	}
-	return label(strings.ToUpper(match[1][:1]) + strings.ToLower(match[1][1:])), line[len(match[0]):]
+	if section, rest, found := brief.CutHeading(line); found {
+		return listLabels[section], rest
+	}
+	return "", line
 }
 
 // mayBecomeLabel reports whether an unfinished line is too short to tell.
 func mayBecomeLabel(line string) bool {
 	start := strings.ToLower(strings.Trim(line, " \t#>*_-"))
-	for _, l := range []label{labelRequest, labelContext, labelGuide, labelDone, labelAsk} {
+	for _, l := range append(listLabels[:], labelRequest) {
 		if strings.HasPrefix(strings.ToLower(string(l)), start) {
 			return true
 		}
@@ -54,7 +63,7 @@ func mayBecomeLabel(line string) bool {
 // asLines writes a brief as the model would.
 func asLines(b brief.Brief) []string {
 	lines := tagged(labelRequest, b.Request)
-	for _, l := range []label{labelContext, labelGuide, labelDone, labelAsk} {
+	for _, l := range listLabels {
 		lines = append(lines, tagged(l, *l.list(&b)...)...)
 	}
 	return lines

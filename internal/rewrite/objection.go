@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/prompt-gate/prompt-gate/internal/faithful"
-	"github.com/prompt-gate/prompt-gate/internal/language"
 )
 
 // isNothing recognizes a model's ways to leave a label empty.
@@ -15,9 +14,8 @@ func isNothing(text string) bool {
 
 // objection says why a line under the current label must be left out, or "".
 func (r *reader) objection(text string) string {
-	gist := func(line string) string { return strings.Trim(language.Fold(line), " .?!。？") }
 	said := append(r.lines.Lines(), r.restatement, r.prose)
-	given := strings.Join(slices.Concat(r.job.allowed().Sources, r.job.req.Feedback, []string{r.restatement}), "\n")
+	given := strings.Join(slices.Concat(r.job.allowed().Sources, r.job.req.Feedback, []string{r.basis, r.restatement}), "\n")
 	switch {
 	case slices.ContainsFunc(said, func(line string) bool { return gist(line) == gist(text) }):
 		return "It repeats what is said already."

@@ -65,16 +65,53 @@ func (p protected) prose() string { return strings.Join(p.texts(false), "\n") }
 
 func (p protected) pastes() []string { return p.texts(true) }
 
-// restatable reports whether the prose can be said anew in one go, with what
-// was pasted after it. Between several pastes, the prose says which is which.
-func (p protected) restatable() bool {
-	prose := p.prose()
-	return hasLetter(prose) && utf8.RuneCountInString(prose) <= maxRestated && (len(p.pastes()) <= 1 || len(p.texts(false)) == 1)
+// outline is the prose, with a mark for each paste that stands inside it.
+func (p protected) outline() string {
+	if len(p.texts(false)) == 1 {
+		return p.prose()
+	}
+	var text strings.Builder
+	for _, part := range p {
+		if part.pasted {
+			part.text = "[pasted]"
+		}
+		text.WriteString(part.text)
+	}
+	return strings.TrimSpace(text.String())
 }
 
-// after puts what was pasted behind a restatement.
-func (p protected) after(restatement string) string {
-	return strings.Join(append([]string{restatement}, p.pastes()...), "\n\n")
+// restatable reports whether the prose can be said anew in one go. It must be
+// one stretch that stands by itself: a paste inside a sentence is part of it.
+func (p protected) restatable() bool {
+	prose := p.prose()
+	if !hasLetter(prose) || utf8.RuneCountInString(prose) > maxRestated || len(p.texts(false)) > 1 {
+		return false
+	}
+	return !p.midSentence(p.proseAt()) || strings.HasSuffix(prose, ":") || strings.HasSuffix(prose, "：")
+}
+
+func (p protected) proseAt() int {
+	return slices.IndexFunc(p, func(part part) bool { return !part.pasted && strings.TrimSpace(part.text) != "" })
+}
+
+// around puts a restatement in the place of the prose.
+func (p protected) around(restatement string) string {
+	at := p.proseAt()
+	return strings.Join(slices.Concat(p[:at].pastes(), []string{restatement}, p[at:].pastes()), "\n\n")
+}
+
+// closed ends a code fence that text leaves open, so that lines can follow it.
+func closed(text string) string {
+	pastes := protect(text).pastes()
+	if len(pastes) == 0 {
+		return text
+	}
+	last := strings.TrimSpace(pastes[len(pastes)-1])
+	fence := last[:len(last)-len(strings.TrimLeft(last, "`~"))]
+	if len(fence) < 3 || strings.Count(last, fence) > 1 || !strings.HasSuffix(strings.TrimSpace(text), last) {
+		return text
+	}
+	return strings.TrimSuffix(text, "\n") + "\n" + fence
 }
 
 // midSentence reports whether a paste shares a line with part i.
@@ -124,24 +161,29 @@ func clip(text string, most int) string {
 	return fmt.Sprintf("%.*s…", most, text)
 }
 
-// pieces cuts prose into stretches of at most maxRestated characters, at the
-// end of a paragraph, line, sentence or word if it can.
+// pieces cuts prose into stretches of about maxRestated characters at most, at
+// the end of a paragraph, line, sentence or word if it can, and never in a literal.
 func pieces(prose string) []string {
 	var all []string
-	for {
-		head := fmt.Sprintf("%.*s", maxRestated, prose)
-		if len(head) == len(prose) {
-			return append(all, prose)
-		}
-		for _, end := range []string{"\n\n", "\n", ". ", "。", " "} {
-			if at := strings.LastIndex(head, end); at > len(head)/3 {
-				head = head[:at+len(end)]
+	literals := faithful.Literals(prose)
+	for start := 0; start < len(prose); {
+		head := fmt.Sprintf("%.*s", maxRestated, prose[start:])
+		for _, mark := range []string{"\n\n", "\n", ". ", "。", " "} {
+			if at := strings.LastIndex(head, mark); at > len(head)/3 && start+len(head) < len(prose) {
+				head = head[:at+len(mark)]
 				break
 			}
 		}
-		all = append(all, head)
-		prose = prose[len(head):]
+		end := start + len(head)
+		// Go on to the end of the word: a literal's span leaves out its quotation marks.
+		if i := slices.IndexFunc(literals, func(l faithful.Literal) bool { return l.Start <= end && end <= l.End }); i >= 0 {
+			word, _, _ := strings.Cut(prose[literals[i].End:], " ")
+			end = literals[i].End + len(fmt.Sprintf("%.20s", word))
+		}
+		all = append(all, prose[start:end])
+		start = end
 	}
+	return all
 }
 
 func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }

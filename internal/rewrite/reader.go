@@ -184,7 +184,7 @@ func (r *reader) settle() {
 		r.failure = "It was missing."
 	default:
 		opts := r.job.allowed()
-		opts.Restatement = true
+		opts.Restatement, opts.Sources = true, append(opts.Sources, r.basis)
 		if faults := faithful.Check(r.prose, r.restatement, opts); len(faults) > 0 {
 			r.restatement, r.failure = "", faults[0].Message
 			r.astray = slices.ContainsFunc(faults, isAstray)

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/prompt-gate/prompt-gate/internal/brief"
@@ -11,7 +12,8 @@ func TestGoodRewritesComeThroughUntouched(t *testing.T) {
 	all, untouched := goodrewrites.All(), 0
 	for _, good := range all {
 		got := mustRewrite(t, composer(says(good.Reply()), Options{}), Request{Prompt: good.Prompt})
-		want := brief.Brief{Request: protect(good.Prompt).after(good.Goal), Points: good.Points, Done: good.Done, Ask: good.Ask}.Render("en")
+		request := strings.Join(append([]string{good.Goal}, protect(good.Prompt).pastes()...), "\n\n")
+		want := brief.Brief{Request: request, Points: good.Points, Done: good.Done, Ask: good.Ask}.Render("en")
 		if got.Text == want && len(got.Repairs) == 0 {
 			untouched++
 		} else {

@@ -138,3 +138,23 @@ func TestTheLastTurnsInformALocalModelOnly(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUpdateWithholdsPlacesThatHaveMovedOrBeenEdited(t *testing.T) {
+	const place = "- `fetch_user` → `src/secret/api.py:1`"
+	for _, previous := range []string{"Fix fetch_user.\n\n" + place, "Fix fetch_user in src/secret/api.py.\n\nContext:\n" + place + "\nand hurry"} {
+		model := says("Request: Fix fetch_user.")
+		model.remote = true
+		got := mustRewrite(t, composer(model, Options{}), Request{Prompt: "fix fetch_user", Previous: previous, Feedback: []string{"add tests"}})
+		if strings.Contains(model.seen(), "secret") || !strings.Contains(got.Text, place) {
+			t.Errorf("got %q; the model read %s", got.Text, model.seen())
+		}
+	}
+}
+
+func TestFeedbackAnswersWhichPlaceIsMeant(t *testing.T) {
+	r := New(Options{Workspace: project(t), Open: func() (Writer, error) { return Writer{Provider: says(), Mode: Select}, nil }})
+	got := mustRewrite(t, r, Request{Prompt: naming, Previous: grounded, Feedback: []string{"I mean south/store.go"}})
+	if !strings.HasSuffix(got.Text, "- `store.go` → `south/store.go`") || strings.Contains(got.Text, "north") {
+		t.Errorf("got %q", got.Text)
+	}
+}

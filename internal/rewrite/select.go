@@ -28,5 +28,5 @@ func (j *job) selectGuide(ctx context.Context) (brief.Brief, error) {
 
 func (j *job) selectUpdate(context.Context) (brief.Brief, error) {
 	j.lang = j.typed
-	return j.applyPlainly(brief.Parse(j.req.Previous)), nil
+	return j.applyPlainly(j.previous()), nil
 }

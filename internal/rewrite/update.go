@@ -9,6 +9,7 @@ import (
 	"github.com/prompt-gate/prompt-gate/internal/faithful"
 	"github.com/prompt-gate/prompt-gate/internal/guide"
 	"github.com/prompt-gate/prompt-gate/internal/language"
+	"github.com/prompt-gate/prompt-gate/internal/textdiff"
 )
 
 // maxEarlier is the most characters of each earlier feedback that the model
@@ -20,10 +21,24 @@ func (j *job) feedback() (earlier []string, newest string) {
 	return j.req.Feedback[:last], j.req.Feedback[last]
 }
 
+// previous is the version just shown. Lists that the person wrote themselves,
+// even under headings like ours, stay part of the request.
+func (j *job) previous() brief.Brief {
+	var own []string
+	for line := range strings.Lines(j.req.Prompt) {
+		if bulleted().MatchString(line) {
+			own = append(own, strings.TrimSpace(bulleted().ReplaceAllString(line, "")))
+		}
+	}
+	return brief.Parse(j.req.Previous, func(line string) bool {
+		return slices.ContainsFunc(own, func(theirs string) bool { return gist(theirs) == gist(line) || overlap(line, theirs) >= 0.8 })
+	})
+}
+
 // composeUpdate has the model apply the newest feedback to the version just shown.
 func (j *job) composeUpdate(ctx context.Context) (brief.Brief, error) {
 	earlier, newest := j.feedback()
-	previous := brief.Parse(j.req.Previous)
+	previous := j.previous()
 	j.followLanguage(previous.Request)
 	shown, withheld := previous, brief.Brief{}
 	if !j.mayShowWorkspace() {
@@ -32,9 +47,11 @@ func (j *job) composeUpdate(ctx context.Context) (brief.Brief, error) {
 
 	parts := protect(shown.Request)
 	r := reader{job: j, instruction: updateInstruction(), basis: shown.Request, trusted: shown.Lines(), onChange: j.show(previous.Request, parts)}
+	// A request that the model sees only in part stays as it is, but for plain edits.
+	restates := parts.restatable() && shown.Request == previous.Request
 	shown.Request = j.readable(parts)
 	lead := requestLead
-	if parts.restatable() {
+	if restates {
 		r.prose = shown.Request
 	} else {
 		// The reply starts after the request and its context, which stay.
@@ -55,7 +72,11 @@ func (j *job) composeUpdate(ctx context.Context) (brief.Brief, error) {
 	updated := r.lines.With(withheld)
 	updated.Request = previous.Request
 	if r.restatement != "" && r.restatement != r.prose {
-		updated.Request = parts.after(r.restatement)
+		updated.Request = parts.around(r.restatement)
+	}
+	if !restates {
+		plain, _ := guide.Update(brief.Brief{Request: previous.Request}, newest, j.lang)
+		updated.Request = plain.Request
 	}
 	if why := j.unfit(&r, previous, updated); why != "" {
 		j.repair("The model's update was set aside. %s", why)
@@ -84,32 +105,46 @@ func (j *job) unfit(r *reader, previous, updated brief.Brief) string {
 		return "It changed nothing."
 	}
 	_, newest := j.feedback()
-	text := strings.ToLower(j.render(updated))
+	before, after := strings.ToLower(j.req.Previous), strings.ToLower(j.render(updated))
+	// Feedback that makes the text shorter is often about the text itself: "drop line 2", "no criteria".
+	shrank := updated.Additions() < previous.Additions() || len(after) < len(before)
 	for _, literal := range faithful.Literals(newest) {
 		want := strings.ToLower(literal.Text)
-		// A bare number is often about the text itself: "drop line 2".
-		if literal.Kind != faithful.Number && !strings.Contains(strings.ToLower(j.req.Previous), want) && !strings.Contains(text, want) {
+		if (literal.Kind != faithful.Number || !shrank) && !strings.Contains(before, want) && !strings.Contains(after, want) {
 			return "It left out “" + clip(literal.Text, 60) + "” of your feedback."
+		}
+	}
+	// Held against the whole text, a new prohibition could hide behind an old one.
+	var added strings.Builder
+	for _, span := range textdiff.Words(j.req.Previous, j.render(updated)) {
+		if span.Op == textdiff.Insert {
+			added.WriteString(span.Text + "\n")
+		}
+	}
+	for _, fault := range faithful.Check(newest, added.String(), faithful.Options{Language: j.allowed().Language}) {
+		if fault.Kind == faithful.ProhibitionDropped && !shrank && !carries(before, fault.Text) && !carries(after, fault.Text) {
+			return "It left out “" + clip(fault.Text, 60) + "” of your feedback."
 		}
 	}
 	return ""
 }
 
-// keepEarlier puts back the lines that earlier feedback brought in and the model
-// dropped, unless the newest feedback is about them.
+// keepEarlier puts back lines that the model dropped unasked: those that earlier
+// feedback brought in, and all of them if it stopped after adding to the request.
 func (j *job) keepEarlier(previous, updated brief.Brief) brief.Brief {
 	earlier, newest := j.feedback()
-	text := j.render(updated)
 	if !language.Fits(previous.Request, j.lang) {
 		return updated
 	}
+	text := j.render(updated)
+	stoppedEarly := updated.Additions() == 0 && overlap(updated.Request, newest) > overlap(previous.Request, newest)
 	_, dropped := previous.Split(func(line string) bool {
-		return overlap(newest, line) == 0 && slices.ContainsFunc(earlier, func(feedback string) bool {
+		return stoppedEarly || overlap(newest, line) == 0 && slices.ContainsFunc(earlier, func(feedback string) bool {
 			return carries(line, feedback) && !carries(text, feedback)
 		})
 	})
 	for _, line := range dropped.Lines() {
-		j.repair("A line from your earlier feedback was put back (“%s”).", clip(line, 60))
+		j.repair("A line that the model dropped was put back (“%s”).", clip(line, 60))
 	}
 	return updated.With(dropped)
 }

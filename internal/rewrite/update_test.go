@@ -68,3 +68,40 @@ func TestUpdateCarriesPastedText(t *testing.T) {
 		t.Errorf("got %.80q, %q", got.Text, got.Warnings)
 	}
 }
+
+func TestThePersonsOwnSectionsAreNotOursToDrop(t *testing.T) {
+	const prompt = "fix the login bug\n\nContext:\n- never touch db/schema.sql\n\nDone when:\n- go test ./auth/... passes"
+	for _, mode := range []Mode{Compose, Select} {
+		r := New(Options{Open: func() (Writer, error) { return Writer{Provider: says("Request: Fix the login bug."), Mode: mode}, nil }})
+		got := mustRewrite(t, r, Request{Prompt: prompt, Previous: prompt + "\n\nOpen questions:\n- Which browser?", Feedback: []string{"shorter"}})
+		if got.Text != prompt || !strings.Contains(joined(got.Changes), "dropped 1 line") {
+			t.Errorf("%s: got %+v", mode, got)
+		}
+	}
+}
+
+func TestFeedbackIsNeverSilentlyLost(t *testing.T) {
+	for name, c := range map[string]struct {
+		reply, previous string
+		feedback        []string
+		want            string
+	}{
+		"an earlier prohibition":  {"Request: " + restated, restated + " Do not touch auth.go." + laidOut, []string{"dont touch auth.go", "shorter"}, "auth.go"},
+		"a new prohibition":       {"Request: " + restated + additions + "\nDone: They run quickly.", restated + laidOut, []string{"don't touch the database"}, "database"},
+		"a new number":            {"Request: " + restated + additions + "\nDone: They run quickly.", restated + laidOut, []string{"keep it under 50 lines"}, "50"},
+		"a reply that ends early": {"Request: " + restated + " Include leap years.", restated + laidOut, []string{"include leap years"}, "leap years." + laidOut},
+	} {
+		if got, _ := update(t, c.reply, c.previous, c.feedback...); !strings.Contains(got.Text, c.want) || len(got.Repairs) == 0 {
+			t.Errorf("%s: got %q, %q", name, got.Text, got.Warnings)
+		}
+	}
+}
+
+func TestARequestThatIsNotRestatedStillGetsTheFeedback(t *testing.T) {
+	prompt := "retry this\n```\nget()\n```\nat most 3 times"
+	got := mustRewrite(t, composer(says("Done: No call is retried more than 5 times."), Options{}),
+		Request{Prompt: prompt, Previous: prompt + "\n\nDone when:\n- No call is retried more than 3 times.", Feedback: []string{"make it 5"}})
+	if request, lines, _ := strings.Cut(got.Text, "Done when:"); !strings.Contains(request, "5") || strings.Contains(lines, "3") {
+		t.Errorf("got %q", got.Text)
+	}
+}
