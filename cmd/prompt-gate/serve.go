@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/prompt-gate/prompt-gate/internal/agents"
+	"github.com/prompt-gate/prompt-gate/internal/agents/hook"
 	"github.com/prompt-gate/prompt-gate/internal/agents/transcript"
 	"github.com/prompt-gate/prompt-gate/internal/approvals"
 	"github.com/prompt-gate/prompt-gate/internal/config"
@@ -87,7 +88,7 @@ func serverOptions(s config.Settings, hookAgent string, logger *slog.Logger) mcp
 	opts.Approvals = approvals.Open(s.StateDir)
 	opts.Gated = func(clientName string) bool { return doctor.Gated(s.StateDir, clientName) }
 	if hookAgent != "" {
-		opts.Hook = &mcpserver.Hook{Agent: hookAgent, Gate: hookgate.New(s), Transcript: transcript.Read}
+		opts.Hook = &mcpserver.Hook{Agent: hookAgent, Gate: hookgate.New(s), Transcript: transcript.Read, MachineMade: hook.MachineMade(hookAgent)}
 	}
 	return opts
 }

@@ -25,7 +25,7 @@ type Hook struct {
 	Agent string
 	Gate  *hookgate.Gate
 	// MachineMade, which may be nil, recognises the messages that the agent writes itself.
-	MachineMade func(prompt string) bool
+	MachineMade func(prompt, transcriptPath string) bool
 	// Transcript, which may be nil, reads the last turns from the agent's transcript file.
 	Transcript func(path string) []engine.Message
 }
@@ -69,7 +69,7 @@ func (s *Server) hookHandler(serving context.Context) mcp.ToolHandler {
 		var args hookArguments
 		err := (&call{req: req}).decode(&args)
 		sub := hookgate.Submission{Prompt: args.Prompt, Agent: hook.Agent, Dir: args.Dir, Session: args.Session}
-		sub.MachineMade = hook.MachineMade != nil && hook.MachineMade(args.Prompt)
+		sub.MachineMade = hook.MachineMade != nil && hook.MachineMade(args.Prompt, args.Transcript)
 		if hook.Transcript != nil && args.Transcript != "" {
 			sub.History = func() []engine.Message { return hook.Transcript(args.Transcript) }
 		}

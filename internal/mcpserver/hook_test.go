@@ -32,7 +32,7 @@ func hookServer(t *testing.T, rewriter *gatetest.Rewriter, headless config.Headl
 	transcript := func(path string) []engine.Message { return []engine.Message{{Content: "from " + path}} }
 	return mcpserver.New(promptgate.New(rewriter, ""), mcpserver.Options{
 		Approvals: approvals.Open(s.StateDir),
-		Hook:      &mcpserver.Hook{Agent: "codex", Gate: gate, Transcript: transcript, MachineMade: func(prompt string) bool { return prompt == "<notice/>" }},
+		Hook:      &mcpserver.Hook{Agent: "codex", Gate: gate, Transcript: transcript, MachineMade: func(prompt, _ string) bool { return prompt == "<notice/>" }},
 	})
 }
 
