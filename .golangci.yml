@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [integration, external]
+  build-tags: [integration, external, agents]
 linters:
   default: standard
   enable: [bodyclose, errorlint, misspell, nilerr, revive, unconvert]

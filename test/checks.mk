@@ -22,8 +22,17 @@ test-external: test-model build/upstream/models build/tools/bin/llama-server tes
 	$(GO_TEST) -tags integration -run '^TestKernelsAgree' ./engine/local
 	$(GO_TEST) -tags $(TAGS),integration,external -run '^($(EXTERNAL_TESTS))$$' ./engine/local ./test
 
-lint: native build/lint/bin/golangci-lint
+# AGENTS names some of test/agents/clients.txt; empty means all.
+test-agents: test-model
+	test/agents/install-clients $(AGENTS)
+	AGENTS="$(AGENTS)" $(GO) test -count=1 -timeout 30m -tags agents ./test/agents
+	$(if $(filter codex,$(or $(AGENTS),codex)),$(GO_TEST) -tags agents -run DoctorAgreesWithCodex ./test)
+
+lint: native build/lint/bin/golangci-lint test/clients/node_modules
 	build/lint/bin/golangci-lint run ./...
+	test/clients/node_modules/.bin/tsc -p internal/inbox
+	test/clients/node_modules/.bin/tsc --noEmit --allowJs --checkJs --strict --target es2022 --module nodenext --skipLibCheck \
+		--typeRoots test/clients/node_modules/@types --types node $$(git ls-files 'engine/*js' 'internal/agents/*js')
 	$(GO) mod tidy -diff
 	scripts/notices | diff -q third_party/NOTICES.txt - || { echo 'Run `make notices`.' >&2; exit 1; }
 
