@@ -60,11 +60,9 @@ func proxyAwaitPort(t testing.TB, address string) {
 	})
 }
 
-// proxyEverything runs server-everything's own HTTP transport.
-func proxyEverything(t *testing.T) (url string) {
-	address := proxyFreeAddress(t)
-	argv := proxyNode(t, "mcp-server-everything", "streamableHttp")
-	cmd := exec.CommandContext(t.Context(), argv[0], append([]string{"--require", filepath.Join(testenv.Root(), "test/proxy/loopback.cjs")}, argv[1:]...)...)
+// proxyServe runs an HTTP server that listens on address.
+func proxyServe(t *testing.T, address *net.TCPAddr, argv ...string) (url string) {
+	cmd := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
 	cmd.Env = testenv.Env(t, fmt.Sprint("PORT=", address.Port))
 	proxyMust(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() })
@@ -137,16 +135,29 @@ func proxyConformance(t *testing.T, url string) (passed []string, report string)
 }
 
 func TestProxyPassesTheConformanceScenariosThatItsUpstreamPasses(t *testing.T) {
-	everything := proxyEverything(t)
-	direct, report := proxyConformance(t, everything)
-	t.Logf("directly: %s", report)
-	for name, upstream := range map[string]proxyObject{"http": {"url": everything}, "stdio": proxyUpstream(proxyNode(t, "mcp-server-everything"))} {
+	t.Run("server-everything", func(t *testing.T) {
+		argv := proxyNode(t, "mcp-server-everything")
+		loopback := filepath.Join(testenv.Root(), "test/proxy/loopback.cjs")
+		proxyCompareConformance(t, proxyServe(t, proxyFreeAddress(t), argv[0], "--require", loopback, argv[1], "streamableHttp"), argv)
+	})
+	// Unlike server-everything, this one has the tools that the suite asks for.
+	t.Run("go-sdk", func(t *testing.T) {
+		server, address := filepath.Join(t.TempDir(), "server"), proxyFreeAddress(t)
+		if output, err := exec.Command("go", "build", "-o", server, "github.com/modelcontextprotocol/go-sdk/conformance/everything-server").CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		proxyCompareConformance(t, proxyServe(t, address, server, "-stateless=false", "-http", address.String()), []string{server})
+	})
+}
+
+func proxyCompareConformance(t *testing.T, url string, argv []string) {
+	direct, _ := proxyConformance(t, url)
+	for name, upstream := range map[string]proxyObject{"http": {"url": url}, "stdio": proxyUpstream(argv)} {
 		t.Run(name, func(t *testing.T) {
-			url := proxyOverHTTP(t, proxyCommand(t, proxyObject{"namespace": false, "upstreams": proxyObject{"all": upstream}}))
-			proxied, report := proxyConformance(t, url)
+			proxied, output := proxyConformance(t, proxyOverHTTP(t, proxyCommand(t, proxyObject{"namespace": false, "upstreams": proxyObject{"all": upstream}})))
 			t.Logf("%d scenarios pass directly, %d through the proxy", len(direct), len(proxied))
 			if lost := slices.DeleteFunc(slices.Clone(direct), func(s string) bool { return slices.Contains(proxied, s) }); len(lost) > 0 {
-				t.Errorf("%q pass only directly:%s", lost, report)
+				t.Errorf("%q pass only directly:%s", lost, output)
 			}
 		})
 	}

@@ -41,7 +41,7 @@ func (c *caller) send(m wire.Message) error {
 func (c *caller) Notify(method string, params wire.Object) {
 	client := c.profile()
 	switch {
-	case client.version == "":
+	case c.request.Load() == nil && !c.client.isInitialized():
 		return
 	case method == "notifications/progress":
 	case method == "notifications/message":

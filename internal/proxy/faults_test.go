@@ -208,3 +208,12 @@ func TestUpstreamsGetAMinimalEnvironment(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAStatelessHTTPUpstreamOfBothGenerationsCanStillAsk(t *testing.T) {
+	t.Parallel()
+	server := proxytest.Server(wire.Modern, wire.Legacy)
+	url := serveUpstream(t, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
+	checkElicitationAndSamplingAreRelayed(newRig(t, object{
+		"upstreams": object{"s": object{"url": url}}, "redact": []object{{"pattern": "hunter2"}},
+	}).connect("stdio", wire.Legacy, "ann"))
+}

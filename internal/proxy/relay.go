@@ -132,7 +132,7 @@ func (r *Relay) connect(config toolgate.Upstream, info toolgate.ClientInfo) *bac
 		MaxMessage:   r.maxMessage,
 		ClientInfo:   wire.Marshal(map[string]string{"name": info.Name, "version": cmp.Or(info.Version, r.opts.Version)}),
 		Capabilities: relayable(r.face.capabilities),
-		PreferLegacy: r.sole != nil && !r.face.modern(),
+		PreferLegacy: !r.face.modern(),
 		OnList:       func(kind upstream.Kind, items []wire.Object) { r.listed(b, kind, items) },
 		OnUpdate:     func(params wire.Object) { r.updated(b, params) },
 		Redact:       r.gate.RedactText,

@@ -14,7 +14,7 @@ import (
 
 // lastAnswers is how long open requests may still take once the input has
 // ended, as it does at once in a shell pipe.
-const lastAnswers = 3 * time.Second
+const lastAnswers = 5 * time.Second
 
 // ServeStdio serves the relay's only client, until in ends or ctx does. Neither
 // is an error. Upstreams start when the client has said what it can do, and are

@@ -16,12 +16,12 @@ type arguments struct {
 	Text string `json:"text"`
 }
 
-// Server is a go-sdk server of one protocol version that uses every feature.
+// Server is a go-sdk server of these protocol versions that uses every feature.
 //
 //nolint:staticcheck // deprecated features are relayed too
-func Server(version string) *mcp.Server {
+func Server(versions ...string) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "sdk"}, &mcp.ServerOptions{
-		SupportedProtocolVersions: []string{version},
+		SupportedProtocolVersions: versions,
 		PageSize:                  3,
 		SubscribeHandler:          func(context.Context, *mcp.SubscribeRequest) error { return nil },
 		UnsubscribeHandler:        func(context.Context, *mcp.UnsubscribeRequest) error { return nil },

@@ -19,6 +19,8 @@ type transport interface {
 	abandon(*exchange)
 	// post sends a notification or a response.
 	post(wire.Message) error
+	// stateless reports whether a legacy handshake has left the server no way to call back.
+	stateless() bool
 	// established follows a legacy handshake.
 	established()
 	close()

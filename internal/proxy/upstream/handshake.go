@@ -42,7 +42,7 @@ func (c *conn) handshake(legacyFirst bool) error {
 	if !legacyFirst && c.discover(ctx) == nil {
 		return nil
 	}
-	err := c.initialize(ctx)
+	err := c.initialize(ctx, legacyFirst)
 	if err != nil && legacyFirst && c.discover(ctx) == nil {
 		return nil
 	}
@@ -74,7 +74,7 @@ func (c *conn) discover(ctx context.Context) error {
 	return nil
 }
 
-func (c *conn) initialize(ctx context.Context) error {
+func (c *conn) initialize(ctx context.Context, mayDiscover bool) error {
 	answer, err := c.call(ctx, Request{Method: "initialize", Params: wire.Object{
 		{Name: "protocolVersion", Value: wire.Quote(wire.Legacy)},
 		{Name: "capabilities", Value: c.server.opts.Capabilities},
@@ -82,6 +82,9 @@ func (c *conn) initialize(ctx context.Context) error {
 	}})
 	if err != nil {
 		return err
+	}
+	if mayDiscover && c.transport.stateless() && c.discover(ctx) == nil {
+		return nil
 	}
 	result := wire.Fields(answer)
 	version := result.Text("protocolVersion")

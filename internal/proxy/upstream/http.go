@@ -207,6 +207,8 @@ func (t *httpTransport) listen(ctx context.Context, stream *eventStream, receive
 	return response.StatusCode, stream.read(response.Body, receive)
 }
 
+func (t *httpTransport) stateless() bool { return t.session.Load() == "" }
+
 // established keeps open the stream of messages that belong to no request.
 func (t *httpTransport) established() {
 	go func() {

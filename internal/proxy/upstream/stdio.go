@@ -113,5 +113,6 @@ func (t *stdioTransport) excerpt(line []byte) string {
 func (t *stdioTransport) request(_ *exchange, m wire.Message) error { return t.post(m) }
 func (t *stdioTransport) abandon(e *exchange)                       { _ = t.post(e.cancellation()) }
 func (t *stdioTransport) post(m wire.Message) error                 { return t.input.Put(m.Line()) }
+func (t *stdioTransport) stateless() bool                           { return false }
 func (t *stdioTransport) established()                              {}
 func (t *stdioTransport) close()                                    { t.process.Stop() }

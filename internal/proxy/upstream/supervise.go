@@ -106,8 +106,7 @@ func (s *Server) endWhenIdle(c *conn) {
 }
 
 func (s *Server) connect() (*conn, error) {
-	onStdio := s.opts.Address.URL == ""
-	legacyFirst := s.opts.PreferLegacy && onStdio
+	legacyFirst := s.opts.PreferLegacy
 	c, err := s.attempt(legacyFirst)
 	// Some legacy programs exit when their first message is not the handshake.
 	if errors.As(err, new(exitError)) && !legacyFirst && s.ctx.Err() == nil {

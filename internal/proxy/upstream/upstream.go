@@ -39,7 +39,8 @@ type Options struct {
 	MaxMessage func() int
 	// ClientInfo and Capabilities are what the server is told about the relay.
 	ClientInfo, Capabilities json.RawMessage
-	// PreferLegacy opens with the handshake, as a legacy client itself would.
+	// PreferLegacy opens with the handshake. Servers of both generations may
+	// have tools that can ask their questions only in the legacy one.
 	PreferLegacy bool
 	// Sole is the only client there will ever be, or nil if clients share the
 	// server. It gets whatever belongs to no particular call.
