@@ -7,21 +7,28 @@ import (
 	"errors"
 )
 
-// Read consumes a whole line, but stops keeping it once it is past limit, so a
-// line longer than limit is one that was cut. The caller owns the line.
+// Tail is how much of an overlong line's end is kept.
+const Tail = 256
+
+// Read consumes a whole line, which the caller then owns. A line longer than
+// limit stays longer, but may have lost all between there and its Tail.
 func Read(in *bufio.Reader, limit int) ([]byte, error) {
 	var pieces [][]byte
+	var tail []byte
 	for size := 0; ; {
 		piece, err := in.ReadSlice('\n')
 		last := !errors.Is(err, bufio.ErrBufferFull)
-		if size <= limit {
+		if size > limit {
+			tail = append(tail, piece[max(len(piece)-Tail, 0):]...)
+			tail = tail[max(len(tail)-Tail, 0):]
+		} else {
 			if !last {
 				piece = bytes.Clone(piece)
 			}
 			pieces, size = append(pieces, piece), size+len(piece)
 		}
 		if last {
-			return bytes.Join(pieces, nil), err
+			return bytes.Join(append(pieces, tail), nil), err
 		}
 	}
 }

@@ -2,6 +2,7 @@ package proxy_test
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"regexp"
 	"slices"
@@ -94,8 +95,12 @@ func TestLargeMessagesPassAndLargerOnesAreRefused(t *testing.T) {
 	if got := len(resultText(big(3_000_000))); got != 3_000_000 {
 		t.Errorf("got %d bytes", got)
 	}
+	_, err := io.WriteString(a.out, `{"jsonrpc":"2.0","id":"bystander","method":"tools/call","params":{"name":"s__hang"}}`+"\n")
+	a.must(err)
+	a.awaitLog("hanging")
 	contains(t, big(4<<20), `"id":"x"`, "limits.maxMessageBytes")
 	contains(t, a.call(`{"name":"s__echo","arguments":{"text":"`+strings.Repeat("x", 4<<20)+`"}}`), `"id":"x"`, "limits.maxMessageBytes")
+	contains(t, a.send(`{"method":"ping","params":{"id":1,"x":"`+strings.Repeat("x", 4<<20)+`"},"jsonrpc":"2.0","id":"last"}`), `"id":"last"`, "limits.maxMessageBytes")
 	contains(t, big(10), "some text")
 }
 

@@ -67,23 +67,23 @@ func ready(ctx context.Context, b *backend, kind upstream.Kind) error {
 // findName waits only for the upstreams that could own a tool or prompt.
 func (r *Relay) findName(ctx context.Context, kind upstream.Kind, name string) (destination, error) {
 	t := r.table.Load()
-	var guesses []route
-	if guesses = t.routes[kind][name]; guesses == nil {
+	guesses := t.routes[kind][name]
+	if guesses == nil {
 		guesses = t.guess(name)
 	}
 	if guesses == nil && !t.config.Namespace {
 		guesses = r.settled(ctx, kind).routes[kind][name]
 	}
-	var failed destination
+	var failed *destination
 	for _, guess := range guesses {
-		if err := ready(ctx, guess.backend, kind); err != nil {
-			failed = destination{guess, err}
+		if to := (destination{guess, ready(ctx, guess.backend, kind)}); to.down != nil {
+			failed = &to
 		} else if found := r.table.Load().routes[kind][name]; found != nil {
 			return destination{route: found[0]}, nil
 		}
 	}
-	if failed.down != nil {
-		return failed, nil
+	if failed != nil {
+		return *failed, nil
 	}
 	unknown := wire.Errorf(jsonrpc.CodeInvalidParams, "unknown %s %q: see %s", strings.TrimSuffix(kind.Field(), "s"), name, kind.Method())
 	if guesses != nil || !t.config.Namespace {

@@ -83,8 +83,8 @@ func (t *stdioTransport) receive(line []byte, limit int) {
 	switch e := t.conn.find(m.ID); {
 	case e != nil && isAnswer:
 		e.settle(nil, refusedAnswer(err))
-	case len(line) > limit && m.Method == "" && m.ID == nil && line[0] == '{':
-		// The id came last and was cut off, so any call may be the one.
+	case isAnswer && len(line) > limit && m.ID == nil:
+		// Its id was in the part that was cut out, so any call may be the one.
 		t.conn.settleAll(refusedAnswer(err))
 	case t.chatter.Allow():
 		t.conn.server.opts.Logger.Warn("skipped output that is not MCP", "text", t.excerpt(line))

@@ -3,6 +3,7 @@ package upstream
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 )
@@ -91,11 +92,12 @@ func (s *Server) rouse() {
 	}
 }
 
-// endWhenIdle counts open calls and subscriptions as use.
+// endWhenIdle counts open calls, subscriptions and lists on their way as use.
 func (s *Server) endWhenIdle(c *conn) {
 	for wait := s.opts.Idle; pause(c.ctx, wait); {
 		s.mu.Lock()
-		if wait = s.opts.Idle; s.calls == 0 && len(s.watches) == 0 {
+		listing := slices.ContainsFunc(s.lists[:], func(l list) bool { return !l.staleSince.IsZero() })
+		if wait = s.opts.Idle; s.calls == 0 && len(s.watches) == 0 && !listing {
 			wait -= time.Since(s.used)
 		}
 		if wait <= 0 {

@@ -9,6 +9,8 @@ import (
 	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/prompt-gate/prompt-gate/internal/lineio"
 )
 
 // Message is a request, a notification or a response.
@@ -49,7 +51,7 @@ func (m Message) Outcome() (json.RawMessage, error) {
 }
 
 // Parse reads a server's message of at most limit bytes. On failure the message still has its ID and
-// Method, if those came before the fault.
+// Method, where those can be found.
 func Parse(text []byte, limit int) (Message, error) { return parse(text, limit, false) }
 
 // ParseStrict is Parse for a client's message, which must have only one
@@ -60,6 +62,9 @@ func parse(text []byte, limit int, strict bool) (Message, error) {
 	fields, err := split(text, strict)
 	m := Message{Method: fields.Text("method"), Result: fields.Get("result")}
 	id := fields.Get("id")
+	if id == nil && err != nil {
+		id = trailingID(text)
+	}
 	if len(id) > 0 && (id[0] == '"' || id[0] == '-' || '0' <= id[0] && id[0] <= '9') {
 		m.ID = bytes.Clone(id) // it outlives the text
 	}
@@ -83,6 +88,17 @@ func parse(text []byte, limit int, strict bool) (Message, error) {
 		return m, Errorf(jsonrpc.CodeInvalidRequest, "error must have a numeric code and a message")
 	}
 	return m, nil
+}
+
+// trailingID finds an id after the fault: the TypeScript SDK writes it last, and
+// a refusal without it would leave its sender waiting.
+func trailingID(text []byte) json.RawMessage {
+	tail := text[max(len(text)-lineio.Tail, 0):]
+	at := bytes.LastIndex(tail, []byte(`"id"`))
+	if at < 0 {
+		return nil
+	}
+	return Fields(append([]byte{'{'}, tail[at:]...)).Get("id")
 }
 
 // TooLarge refuses a message past limit.
