@@ -17,6 +17,8 @@ type example struct {
 	Lang string `json:"lang"`
 	// Kinds holds the best kind, then others that also fit.
 	Kinds []string `json:"kinds"`
+	// Hard marks an example written to lie near the border between kinds.
+	Hard bool `json:"hard"`
 }
 
 // fits reports whether a guide is for one of the example's kinds, or for its family.

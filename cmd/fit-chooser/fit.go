@@ -12,7 +12,7 @@ import (
 )
 
 // termShare is how much the terms' scores count beside the reading's.
-const termShare = 0.6
+const termShare = 0.8
 
 // fit runs one regression on the readings and one on the terms. Fitted
 // together, the readings would explain every example and leave the terms idle.

@@ -47,13 +47,32 @@ func TestTheCutStopsWhereTooManyGuessesAreWrong(t *testing.T) {
 		}
 		trials = append(trials, trial{example: example{Kinds: []string{"test", "bug"}}, kind: guess})
 	}
-	if got, want := lowestCut(trials, func(t trial) chooser.Guess { return t.kind }), (cut{0.91, 10, 9}); got != want {
+	if got, want := lowestCut(trials, func(t trial) chooser.Guess { return t.kind }, 0.9), (cut{0.91, 10, 9}); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
+func TestHardExamplesRaiseTheKindThreshold(t *testing.T) {
+	for _, tc := range []struct {
+		hard bool
+		want cut
+	}{{false, cut{0.01, 100, 99}}, {true, cut{0.52, 49, 49}}} {
+		var trials []trial
+		for i := range 100 {
+			guess := chooser.Guess{Name: "bug", Chance: float64(100-i) / 100}
+			if i == 49 {
+				guess.Name = "math"
+			}
+			trials = append(trials, trial{example: example{Kinds: []string{"bug"}, Hard: tc.hard && i >= 45 && i < 52}, kind: guess})
+		}
+		if got := kindCut(trials); got != tc.want {
+			t.Errorf("hard %t: got %v, want %v", tc.hard, got, tc.want)
+		}
+	}
+}
+
 func TestExamples(t *testing.T) {
-	if _, err := readExamples("../../data/requests.jsonl"); err != nil {
+	if _, err := readExamples("data/requests.jsonl"); err != nil {
 		t.Error(err)
 	}
 	path := filepath.Join(t.TempDir(), "bad.jsonl")

@@ -1,5 +1,5 @@
-// Fit-chooser fits the guide chooser to the examples in data/, or measures the
-// embedded one on a file of labelled prompts. Run it from the checkout's root.
+// Fit-chooser fits the guide chooser to the examples in its data/, or measures
+// the embedded one on a file of labelled prompts. Run it from the checkout's root.
 package main
 
 import (
@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	data := flag.String("data", "data/requests.jsonl", "the examples to fit to")
+	data := flag.String("data", "cmd/fit-chooser/data/requests.jsonl", "the examples to fit to")
 	out := flag.String("out", "internal/guide/chooser/weights.gob", "where to write the chooser")
 	store := flag.String("models", "build/models", "a model store that holds smollm")
 	cache := flag.String("cache", "build/chooser", "where to keep the model's readings")
@@ -36,7 +36,8 @@ func run(ctx context.Context, data, out, store, cache, measured string) error {
 	if err := os.MkdirAll(cache, 0o755); err != nil {
 		return err
 	}
-	reader := cachedReader{Provider: local.New(local.Options{Model: model}), dir: cache, modelDigest: model.Digest()}
+	// One thread reads such short texts at a steady pace on a busy machine.
+	reader := cachedReader{Provider: local.New(local.Options{Model: model, Threads: 1}), dir: cache, modelDigest: model.Digest()}
 	defer reader.Close()
 
 	if measured != "" {

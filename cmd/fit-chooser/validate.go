@@ -14,6 +14,9 @@ const (
 	folds = 5
 	// wantedPrecision is the share of held-out choices that must be right.
 	wantedPrecision = 0.9
+	// Real prompts are harder than most examples, so a kind has to do better on those.
+	// Any higher, and under 60% of the hard examples get a kind.
+	paddedPrecision = 0.93
 )
 
 // A trial is the guesses for a sample that the chooser was not fitted to.
@@ -34,12 +37,15 @@ func fitBest(samples []sample) (*chooser.Chooser, error) {
 		if err != nil {
 			return nil, err
 		}
-		kind := lowestCut(trials, func(t trial) chooser.Guess { return t.kind })
+		kind := kindCut(trials)
+		hard := hardTrials(trials)
+		hardKind := cutAt(hard, kind.threshold)
 		unsure := slices.DeleteFunc(trials, func(t trial) bool { return t.kind.Chance >= kind.threshold })
-		family := lowestCut(unsure, func(t trial) chooser.Guess { return t.family })
+		family := lowestCut(unsure, func(t trial) chooser.Guess { return t.family }, wantedPrecision)
 		fmt.Printf("penalty %g: a kind at %.2f for %s, %s right; a family at %.2f for %s, %s right\n", penalty,
 			kind.threshold, share(kind.taken, len(samples)), share(kind.right, kind.taken),
 			family.threshold, share(family.taken, len(samples)), share(family.right, family.taken))
+		fmt.Printf("  of %d hard examples: a kind for %s, %s right\n", len(hard), share(hardKind.taken, len(hard)), share(hardKind.right, hardKind.taken))
 		if i == 0 || kind.taken > best.kind.taken {
 			best.penalty, best.kind, best.family = penalty, kind, family
 		}
@@ -85,15 +91,45 @@ type cut struct {
 	taken, right int
 }
 
-// lowestCut lets through as many guesses as it can at the wanted precision.
-func lowestCut(trials []trial, guess func(trial) chooser.Guess) cut {
+// kindCut meets the padded precision on all trials, and the wanted one on the hard ones.
+func kindCut(trials []trial) cut {
+	kind := func(t trial) chooser.Guess { return t.kind }
+	threshold := lowestCut(trials, kind, paddedPrecision).threshold
+	hard := slices.DeleteFunc(hardTrials(trials), func(t trial) bool { return t.kind.Chance < threshold })
+	if c := cutAt(hard, threshold); float64(c.right) < wantedPrecision*float64(c.taken) {
+		threshold = lowestCut(hard, kind, wantedPrecision).threshold
+	}
+	return cutAt(trials, threshold)
+}
+
+func hardTrials(trials []trial) []trial {
+	return slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return !t.Hard })
+}
+
+// cutAt counts the kinds that a threshold lets through.
+func cutAt(trials []trial, threshold float64) cut {
+	c := cut{threshold: threshold}
+	for _, t := range trials {
+		if t.kind.Chance < threshold {
+			continue
+		}
+		c.taken++
+		if t.fits(t.kind.Name) {
+			c.right++
+		}
+	}
+	return c
+}
+
+// lowestCut lets through as many guesses as it can at a precision.
+func lowestCut(trials []trial, guess func(trial) chooser.Guess, precision float64) cut {
 	slices.SortStableFunc(trials, func(a, b trial) int { return cmp.Compare(guess(b).Chance, guess(a).Chance) })
 	lowest, right := cut{threshold: 1}, 0
 	for i, t := range trials {
 		if t.fits(guess(t).Name) {
 			right++
 		}
-		if float64(right) >= wantedPrecision*float64(i+1) {
+		if float64(right) >= precision*float64(i+1) {
 			lowest = cut{guess(t).Chance, i + 1, right}
 		}
 	}

@@ -23,8 +23,8 @@ func smollm(t testing.TB) *local.Provider {
 	return p
 }
 
-// None of these prompts is in data/. They fail when the weights no longer
-// match the question or the way that the model is read.
+// None of these prompts is in cmd/fit-chooser/data. They fail when the weights
+// no longer match the question or the way that the model is read.
 func TestTheModelChoosesTheGuide(t *testing.T) {
 	p := smollm(t)
 	for _, tc := range []struct{ prompt, lang, kind, holds string }{
