@@ -12,18 +12,18 @@ test-all: test test-race test-external
 
 # The packages that run things at once, less those that would compile llama.cpp again.
 test-race:
-	$(GO_TEST) -race $(addprefix ./internal/,$(addsuffix /...,mcpserver promptgate))
+	$(GO_TEST) -race $(addprefix ./internal/,$(addsuffix /...,mcpserver promptgate inbox approvals toolgate proxy))
 
 # External tests are those in files with that build tag.
-EXTERNAL_TESTS = $(shell grep -rl --include='*_test.go' '^//go:build.*external' cmd engine internal test | xargs sed -n 's/^func \(Test[A-Za-z0-9_]*\)(t .*/\1/p' | paste -sd'|' -)
+EXTERNAL_TESTS = $(shell grep -lE '^//go:build (.* && )?external' engine/local/*.go test/*.go | xargs sed -n 's/^func \(Test[A-Za-z0-9_]*\)(t .*/\1/p' | paste -sd'|' -)
 
-test-external: test-model build/upstream/models build/tools/bin/llama-server test/clients/node_modules
+test-external: test-model build/upstream/models build/tools/bin/llama-server build/tools-node/bin/node test/clients/node_modules test/proxy/node_modules
 	$(GO) build -o build/prompt-gate-plain ./cmd/prompt-gate
 	$(GO_TEST) -tags integration -run '^TestKernelsAgree' ./engine/local
 	$(GO_TEST) -tags $(TAGS),integration,external -run '^($(EXTERNAL_TESTS))$$' ./engine/local ./test
 
 # AGENTS names some of test/agents/clients.txt; empty means all.
-test-agents: test-model
+test-agents: test-model test/proxy/node_modules
 	test/agents/install-clients $(AGENTS)
 	AGENTS="$(AGENTS)" $(GO) test -count=1 -timeout 30m -tags agents ./test/agents
 	$(if $(filter codex,$(or $(AGENTS),codex)),$(GO_TEST) -tags agents -run DoctorAgreesWithCodex ./test)
@@ -39,11 +39,12 @@ lint: native build/lint/bin/golangci-lint test/clients/node_modules
 notices:
 	scripts/notices >third_party/NOTICES.txt
 
-bench: test-model build/upstream/models
+bench: test-model build/upstream/models test/proxy/node_modules
 	@test -n "$(LLAMA_BIN)" || { echo 'Set LLAMA_BIN to the bin folder of a tuned llama.cpp build: see docs/speed.md.' >&2; exit 1; }
 	@rm -f build/prompt-gate-replay && $(GO_BUILD) -tags $(TAGS),replay -o build/prompt-gate-replay ./cmd/prompt-gate
 	$(GO) run -tags $(TAGS) ./test/speed -peer "$(LLAMA_BIN)" $(BENCH)
-	$(GO) test -p 1 -tags $(TAGS),integration -run '^$$' -bench . ./test ./internal/workspace ./internal/faithful
+	$(GO) test -p 1 -tags $(TAGS),integration -run '^$$' -bench . -skip Proxy -benchtime 20x ./test ./internal/workspace ./internal/faithful
+	$(GO) test -tags external -run '^$$' -bench Proxy -benchtime 1x ./test
 
 PROMPTS ?= examples/prompts.txt
 eval: build
@@ -58,6 +59,10 @@ conda_install = @test -n "$(CONDA)" || { echo 'This needs micromamba, mamba or c
 
 build/tools/bin/llama-server:
 	$(call conda_install,tools,llama.cpp=9222=cpu_*)
+
+# The MCP conformance suite needs a newer Node.js than Debian has.
+build/tools-node/bin/node:
+	$(call conda_install,tools-node,nodejs=26)
 
 build/lint/bin/golangci-lint:
 ifeq ($(CONDA),)
