@@ -15,12 +15,13 @@ test-race:
 	$(GO_TEST) -race $(addprefix ./internal/,$(addsuffix /...,mcpserver promptgate inbox approvals toolgate proxy))
 
 # External tests are those in files with that build tag.
-EXTERNAL_TESTS = $(shell grep -lE '^//go:build (.* && )?external' engine/local/*.go test/*.go | xargs sed -n 's/^func \(Test[A-Za-z0-9_]*\)(t .*/\1/p' | paste -sd'|' -)
+EXTERNAL_FILES = $(shell grep -l -e '^//go:build external' -e '^//go:build.*&& external' engine/*/*_test.go test/*_test.go)
+EXTERNAL_TESTS = $(shell grep -ho '^func Test[A-Za-z0-9_]*' $(EXTERNAL_FILES) | cut -c6- | paste -sd'|' -)
 
 test-external: test-model build/upstream/models build/tools/bin/llama-server build/tools-node/bin/node test/clients/node_modules test/proxy/node_modules
 	$(GO) build -o build/prompt-gate-plain ./cmd/prompt-gate
 	$(GO_TEST) -tags integration -run '^TestKernelsAgree' ./engine/local
-	$(GO_TEST) -tags $(TAGS),integration,external -run '^($(EXTERNAL_TESTS))$$' ./engine/local ./test
+	$(GO_TEST) -tags $(TAGS),integration,external -run '^($(EXTERNAL_TESTS))$$' ./engine/... ./test
 
 # AGENTS names some of test/agents/clients.txt; empty means all.
 test-agents: test-model test/proxy/node_modules
