@@ -24,10 +24,12 @@ type comparison struct {
 	faults   []Fault
 	counts   map[Kind]int
 	// clausesWith counts the clauses of the original that hold each term.
-	clausesWith   map[int]int
-	asksForChange *bool
+	clausesWith                  map[int]int
+	asksForChange, asksToDestroy *bool
 	// ruledOut remembers the languages that the original cannot be in.
 	ruledOut map[string]bool
+	// withdrawn holds the texts of the literals that feedback took back.
+	withdrawn map[string]bool
 	// translated is true when the two texts cannot be compared word for word.
 	translated bool
 }
@@ -43,8 +45,11 @@ func Check(original, rewrite string, opts Options) []Fault {
 	if strings.TrimSpace(c.rewrite.text) == "" {
 		return []Fault{{Kind: CutOff, Message: "The rewrite is empty.", Side: Rewrite, Line: 1, Column: 1}}
 	}
+	c.withdrawn = c.withdrawals()
+	c.creditLiterals()
 	return c.run(
-		c.checkLost, c.checkProperNames, c.checkInvented, c.checkLanguage, c.checkOpenings, c.checkTokens, c.checkRepetition, c.checkEnding,
+		c.checkLost, c.checkOperators, c.checkSwaps, c.checkMending,
+		c.checkProperNames, c.checkInvented, c.checkLanguage, c.checkOpenings, c.checkTokens, c.checkRemarks, c.checkRepetition, c.checkEnding,
 		c.checkProhibitions, c.checkContradictions, c.checkOpposites, c.checkDirection,
 		c.checkCoverage, c.checkStance, c.checkNewTasks,
 	)
@@ -61,7 +66,7 @@ func CheckAddition(original, line string, opts Options) []Fault {
 		clause.added = true
 	}
 	return c.run(
-		c.checkInvented, c.checkLanguage, c.checkOpenings, c.checkTokens, c.checkRepetition, c.checkEnding,
+		c.checkInvented, c.checkLanguage, c.checkOpenings, c.checkTokens, c.checkRemarks, c.checkRepetition, c.checkEnding,
 		c.checkContradictions, c.checkNewTasks,
 	)
 }

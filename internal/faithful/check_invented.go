@@ -21,7 +21,7 @@ func (c *comparison) checkInvented() {
 		// Zero and one are the edge cases of everything.
 		trivial := n.units == nil && (n.values[0] == "0" || n.values[0] == "1")
 		inWords := !n.digits && (n.units == nil || !c.original.lex.listed || c.isGiven(text))
-		if n.binding && !inWords && !trivial && !seen[" "+text] && !given.hasValue(n, c.rewrite.text) {
+		if n.binding && !inWords && !trivial && !seen[" "+text] && !given.hasValue(n, c.rewrite.text) && !given.hasAmount(n) {
 			c.report(c.rewrite, InventedLiteral, n.Span, "The rewrite brings in the number %s, which nobody gave.")
 		}
 		seen[" "+text] = true
@@ -51,6 +51,13 @@ func (c *comparison) invents(l Literal) bool {
 			return slices.ContainsFunc(inner, c.invents)
 		}
 		return !c.translated && columns(text) > 12 && !c.isGiven(strings.TrimRight(text, ".,。?!")) && !c.knowsWordsOf(l.Text)
+	case Path:
+		// Without spaces, the word before a name may have been read as part of it.
+		if isWide(runeAt(text, 0)) && slices.ContainsFunc(c.original.literals, func(given Literal) bool {
+			return given.Text[0] != '.' && strings.HasSuffix(l.Text, given.Text)
+		}) {
+			return false
+		}
 	case Version:
 		text, fits = strings.TrimLeft(text, "v"), isWholeVersion
 	case Identifier, Code:

@@ -43,7 +43,7 @@ func (c *comparison) checkOpenings() {
 		case kind == "" || c.original.folded.contains(language.Fold(evenQuotes(phrase)), isWhole):
 		case kind == Leak && (i == 0 || !isAboutUsers(phrase)):
 			c.report(c.rewrite, Leak, sentence, "The rewrite holds the model's own remark %s.")
-		case kind == Answered && i == 0 && !asks && !c.introducesBlock(text):
+		case kind == Answered && i == 0 && !asks && !c.introducesBlock(text) && !c.isCriterion(phrase, text):
 			c.report(c.rewrite, Answered, sentence, "The rewrite answers the prompt: %s.")
 		}
 	}
@@ -67,4 +67,47 @@ func (c *comparison) opening(sentence string) (Kind, string) {
 		}
 	}
 	return "", ""
+}
+
+// participle matches what follows "The cause is" when it says what became of the cause.
+var participle = pattern(`(?i)\b(?:cause|reason|answer) is (?:\w+ly )?(?:\w+ed|found|known|shown|given|written|understood|clear|correct)(?:[.,;]|$| (?:and|or|in|with|to|by|before|from|as|at|for|on|so|first|not|\w+ly)\b)`)
+
+// isCriterion tells "The cause is reported" from "The cause is a typo".
+func (c *comparison) isCriterion(opening, sentence string) bool {
+	if c.rewrite.lex.code == "en" {
+		return participle().MatchString(sentence)
+	}
+	words := splitWords(opening, nil, c.rewrite.lex)
+	return c.addition && slices.ContainsFunc(words, func(w word) bool { return w.is(roleWhether) })
+}
+
+var (
+	handover = pattern(`(?i)\b(?:here(?:['’]?s| is)|below is) (your|the|an?|my) (?:[\w-]+,? ){0,3}(?:prompt|rewrite)\b`)
+	// foreignHandover leads a line, in any language that borrows the word.
+	foreignHandover = pattern(`(?im)^[^.。:：\n]{0,40}(prompt|промпт|プロンプト|프롬프트|提示词|提示詞)[^.。:：\n]{0,20}[:：]`)
+)
+
+// checkRemarks finds the model handing over its work or thinking aloud,
+// wherever in a sentence it does so.
+func (c *comparison) checkRemarks() {
+	text := c.rewrite.text
+	report := func(at Span) {
+		if c.counts[Leak] == 0 {
+			c.report(c.rewrite, Leak, at, "The rewrite holds the model's own remark %s.")
+		}
+	}
+	if at := handover().FindStringSubmatchIndex(text); at != nil && !c.original.says(text[at[0]:at[1]]) &&
+		(strings.EqualFold(text[at[2]:at[3]], "your") || !c.original.says("prompt") && !c.original.says("rewrite")) {
+		report(Span{at[0], at[1]})
+	}
+	if at := foreignHandover().FindStringSubmatchIndex(c.rewrite.prose); at != nil && c.rewrite.lex.code != "en" && !c.translated && !c.isGiven(text[at[2]:at[3]]) {
+		report(Span{at[0], at[1]})
+	}
+	for _, lex := range slices.Compact([]*lexicon{c.rewrite.lex, englishLexicon()}) {
+		for _, at := range lex.find(musings, c.rewrite.prose) {
+			if phrase := at.of(text); !c.isGiven(phrase) && !c.isGiven(strings.NewReplacer(",", "", "'", "", "’", "").Replace(phrase)) && (!c.translated || lex.code == "en" && c.rewrite.lex != lex) {
+				report(at)
+			}
+		}
+	}
 }

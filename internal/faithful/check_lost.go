@@ -10,13 +10,12 @@ import (
 
 func (c *comparison) checkLost() {
 	seen := map[string]bool{}
-	withdrawn := c.withdrawals()
 	for _, l := range c.original.literals {
 		if l.Kind == Number || seen[l.Text] {
 			continue
 		}
 		seen[l.Text] = true
-		if !c.keeps(l) && !withdrawn(l) {
+		if !c.keeps(l) && !c.withdrawn[l.Text] {
 			c.report(c.original, LostLiteral, l.span(), "The rewrite loses or alters the %[2]s %[1]s.", l.Kind)
 		}
 	}
@@ -29,11 +28,29 @@ func (c *comparison) checkLost() {
 		seen[text] = true
 		switch {
 		case !n.digits && countsRequests().MatchString(c.original.text[n.End:min(len(c.original.text), n.End+40)]):
-		case withdrawn(Literal{Number, text, n.Start, n.End}):
+		case c.withdrawn[text], held.hasAmount(n):
 		case !held.hasValue(n, c.original.text):
 			c.report(c.original, LostLiteral, n.Span, "The rewrite loses or alters the number %s.")
 		case !held.hasUnit(n, c.rewrite.lex.listed) && !c.rewrite.says(text):
 			c.report(c.original, LostLiteral, n.Span, "The rewrite loses or alters the unit of %s.")
+		}
+	}
+}
+
+// creditLiterals counts a literal as said when the rewrite has it in another
+// form, such as a fuller path or other units, or feedback took it back.
+func (c *comparison) creditLiterals() {
+	held, converted := quantitiesOf(c.rewrite), map[int]bool{}
+	for _, n := range c.original.numbers {
+		converted[n.Start] = held.hasAmount(n) || c.withdrawn[n.of(c.original.text)]
+	}
+	for _, w := range c.original.words {
+		if w.literal == "" || w.term == 0 || c.rewrite.terms.has(w.term) {
+			continue
+		}
+		text := w.of(c.original.text)
+		if c.withdrawn[text] || w.literal == Number && converted[w.Start] || w.literal == Path && c.keeps(Literal{Kind: Path, Text: text}) {
+			c.rewrite.terms[w.term] = w.weight
 		}
 	}
 }

@@ -29,6 +29,11 @@ func (c *comparison) checkNewTasks() {
 		if said.has(roleAlso) {
 			also = said.sentence
 		}
+		if c.destroys(said) {
+			c.report(c.rewrite, NewTask, said.Span, "The rewrite adds %s, which destroys something that nobody asked to lose.")
+			orders++
+			continue
+		}
 		if !said.orders() {
 			continue
 		}
@@ -63,4 +68,45 @@ func isRoutine(said *clause) bool {
 	return said.mentions("test") || said.mentions("example") || said.mentions("comment") || said.verb.concept == "change" ||
 		said.mentions("failure") || said.verb.concept == "fix" ||
 		slices.Contains([]string{"includ", "make", "inclu", "haz"}, said.verb.stem)
+}
+
+// destroys is true of a clause, beside the request itself, that does away with
+// something of value which the person did not give up.
+func (c *comparison) destroys(said *clause) bool {
+	if said.negated || said.question || !said.added && said == c.rewrite.clauses[0] {
+		return false
+	}
+	lex, last := c.rewrite.lex, said.words[len(said.words)-1]
+	victim := said.words
+	lead := victim[max(0, slices.IndexFunc(victim, func(w word) bool { return !w.is(roleJoint | roleLimit | rolePlease) }))]
+	switch verb := said.verb; {
+	case verb.concept == "remove", lex.opensWith(destroying, c.rewrite.text[lead.Start:said.End]),
+		said.hasVerb() && lex.opensWith(destroying, verb.of(c.rewrite.text)):
+		// "Strip spaces from the table" destroys no table.
+		if end := slices.IndexFunc(victim, func(w word) bool { return w.Start > max(verb.End, lead.End) && isPreposition(w.text) }); end > 0 && lex.code == "en" {
+			victim = victim[:end]
+		}
+	case !said.hasVerb() && last.concept == "remove" && len(victim) <= 6 && said.objects.shared(c.known) <= 1 && !said.has(roleAsk):
+	default:
+		return false
+	}
+	text := c.rewrite.text[said.Start:victim[len(victim)-1].End]
+	if !lex.holds(valuables, text) || lex.holds(scraps, text) {
+		return false
+	}
+	if c.asksToDestroy == nil {
+		asks := slices.ContainsFunc(c.given[:1+len(c.feedback)], func(d *document) bool {
+			return d.anyClause(func(asked *clause) bool {
+				return !asked.forbids && (asked.mentions("remove") || asked.mentions("refactor") || asked.mentions("undo") || d.lex.holds(destroying, asked.of(d.text)))
+			})
+		})
+		c.asksToDestroy = &asks
+	}
+	lost := termsOf(victim)
+	delete(lost, said.verb.term)
+	return !*c.asksToDestroy || !c.translated && lost.shared(c.known) == 0
+}
+
+func isPreposition(text string) bool {
+	return slices.Contains([]string{"from", "in", "of", "on", "for", "with", "to", "that", "when", "if", "before", "after", "at", "by"}, text)
 }

@@ -146,12 +146,13 @@ func (c *comparison) checkDirection() {
 			var from *word
 			towards := false
 			for i, w := range clause.words {
+				named := w.literal != "" || choiceAt(d, w).firm
 				switch {
-				case w.literal != "" && from != nil && towards:
+				case named && from != nil && towards:
 					set[move{from.text, w.text}] = true
 					list, spans = append(list, move{from.text, w.text}), append(spans, Span{from.Start, w.End})
 					fallthrough
-				case w.literal != "":
+				case named:
 					from, towards = &clause.words[i], false
 				case w.is(roleTo):
 					towards = true

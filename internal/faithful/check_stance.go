@@ -48,9 +48,50 @@ func (c *comparison) checkStance() {
 	switch {
 	case (explains || c.rewrite.lex.code == "en" && first.words[0].is(roleTo)) && informs && !c.rewrite.anyClause(isQuestion), !stillAsks && order < 0 && !requests && !c.mayBeImperative(first):
 		c.report(c.rewrite, Answered, request, "The rewrite, %s, answers the question.")
+	case informs && (order < 0 || c.describes(c.rewrite.clauses[order])) && c.onlyStates():
+		c.report(c.rewrite, Answered, request, "The rewrite, %s, answers the question.")
 	case !stillAsks && order >= 0:
 		c.report(c.rewrite, QuestionToOrder, c.rewrite.clauses[order].Span, "The original only asks, but the rewrite orders %s.")
+	case informs && c.onlyStates():
+		c.report(c.rewrite, Answered, request, "The rewrite, %s, answers the question.")
 	}
+}
+
+// describes is true of what only looks like an order: "Let is scoped", or a
+// verb that follows a subject or goes on from a statement.
+func (c *comparison) describes(said *clause) bool {
+	first := c.rewrite.clauses[0]
+	if said == first && c.rewrite.lex.verbAnywhere && said.verb.Start > said.Start && said.words[0].term != 0 {
+		return true
+	}
+	return len(said.words) > 1 && said.words[1].text == "is" || !first.hasVerb() && said.sentence == first.sentence && said.words[0].is(roleAnd)
+}
+
+// onlyStates is true of a rewrite that opens with the subject of the question
+// and nowhere asks, though it may have words such as "how" or "shows".
+func (c *comparison) onlyStates() bool {
+	lex, first := c.rewrite.lex, c.rewrite.clauses[0]
+	opening := first.words[0]
+	if !opening.is(roleStop) && !c.known.has(opening.term) && !lex.verbLast {
+		return false
+	}
+	return !c.rewrite.anyClause(func(said *clause) bool {
+		lead := said.words[max(0, slices.IndexFunc(said.words, func(w word) bool { return !w.is(roleJoint) }))]
+		switch {
+		case said.question:
+			return true
+		case lex.verbLast:
+			return said.words[len(said.words)-1].is(rolePlease) || said.mentions("explain") || said.has(rolePlease) && (said.hasVerb() || said.has(roleWhether))
+		case lead.is(rolePlease), said.has(rolePlease) && (lex.code == "en" || said.has(roleWhether|roleAsk)), said.mentions("explain") && lex.code != "en":
+			return true
+		}
+		if said.verb.concept == "compare" && c.original.says(said.verb.text) {
+			return false // The noun of the question: "difference".
+		}
+		// After the subject, "and shows it" goes on stating.
+		leads := said.sentence != first.sentence || lead.Start == said.Start || lex.code == "en"
+		return inquires(said) && leads && (said.verb.Start == lead.Start || lex.code == "en") && said.hasVerb() || said.has(roleShould) && said.has(roleWhether)
+	})
 }
 
 // isImperative tells an order from a statement where verbs do not lead.

@@ -2,38 +2,70 @@ package faithful
 
 import "slices"
 
-// withdrawals returns a test for literals that feedback removed or replaced.
-func (c *comparison) withdrawals() func(Literal) bool {
+// withdrawals gives the texts of the literals that feedback removed or replaced.
+func (c *comparison) withdrawals() map[string]bool {
 	if len(c.feedback) == 0 {
-		return func(Literal) bool { return false }
+		return nil
 	}
-	feedback := c.feedback[0]
-	offered := map[LiteralKind]bool{}
-	for _, l := range feedback.literals {
-		offered[l.Kind] = offered[l.Kind] || !c.original.says(l.Text) && feedback.clauseAt(l.Start).verb.concept != "add" && !feedback.clauseAt(l.Start).has(roleAlso)
+	withdrawn := map[string]bool{}
+	olds := itemsOf(c.original)
+	for _, old := range olds {
+		if c.removed(old) {
+			withdrawn[old.Text] = true
+		}
 	}
-	removes := feedback.anyClause(func(said *clause) bool {
-		return said.negated != said.mentions("remove") || said.has(roleLimit) && said.verb.concept != "keep"
-	})
-	keepsOnly := !feedback.anyClause(func(said *clause) bool {
-		return said.negated && said.verb.concept != "remove" || !said.negated && said.verb.concept != "keep"
-	})
-	revised := map[*clause]bool{}
-	return func(l Literal) bool {
+	c.replace(olds, withdrawn)
+	return withdrawn
+}
+
+// rejects is true of feedback that wants something gone.
+func rejects(said *clause) bool {
+	return said.negated != said.mentions("remove") && (!said.negated || !alters(said.verb.concept)) || said.has(roleLimit) && !said.negated && said.verb.concept != "keep"
+}
+
+// repeatsBan is true of feedback that forbids again what a clause forbade.
+func repeatsBan(said, ban *clause) bool {
+	if !ban.forbids && ban.verb.concept != "keep" || said.verb.concept == "remove" && !said.negated {
+		return false
+	}
+	negations := 0
+	for _, w := range said.words {
+		if w.is(roleNegation) {
+			negations++
+		}
+	}
+	sameAct := said.mentions("change") || termsOf(said.words).has(ban.verb.term)
+	return negations == 1 && sameAct && !said.mentions("keep") || negations == 0 && (said.mentions("keep") || said.has(roleLimit) && !said.hasVerb())
+}
+
+// removed reports whether feedback asked for a literal to go, by its text, by
+// its sort or by a word beside it.
+func (c *comparison) removed(old item) bool {
+	feedback, holder := c.feedback[0], old.holder
+	about := feedback.clausesSharing(termsOf(holder.words))
+	if feedback.lex.code != c.original.lex.code || len(about) == 0 {
+		about = feedback.clauses[:min(len(feedback.clauses), mostOffers)]
+	}
+	return slices.ContainsFunc(about, func(said *clause) bool {
+		terms := termsOf(said.words)
+		names := terms.has(old.term) || old.Kind != Number && feedback.says(old.Text) && len(feedback.clauses) == 1
 		switch {
-		case keepsOnly:
+		case repeatsBan(said, holder):
 			return false
-		case feedback.says(l.Text), offered[l.Kind]:
+		case holder.forbids && names:
+			return said.hasVerb() || said.guarded || said.mentions("change") || said.mentions("enable")
+		case !rejects(said):
+			return false
+		case names:
 			return true
-		case !removes:
-			return false
 		}
-		holder := c.original.clauseAt(l.Start)
-		if _, done := revised[holder]; !done {
-			revised[holder] = c.revisedByFeedback(holder)
+		namesAnother := slices.ContainsFunc(said.words, func(w word) bool { return w.literal != "" && w.literal != Name })
+		if !namesAnother && (feedback.lex.code != c.original.lex.code || slices.ContainsFunc(everydayNames(old.Kind), feedback.says)) {
+			return true
 		}
-		return revised[holder] || slices.ContainsFunc(everydayNames(l.Kind), feedback.says)
-	}
+		wholeClauseGone := holder.objects.shared(terms) > 0 && holder.objects.coveredBy(c.rewrite.terms) < 0.5
+		return wholeClauseGone || !namesAnother && old.beside.shared(terms) > 0
+	})
 }
 
 // everydayNames lists what people call a sort of literal when they want it gone.
@@ -59,7 +91,7 @@ func (c *comparison) revisedByFeedback(clause *clause) bool {
 		}
 		for _, said := range feedback.clausesSharing(termsOf(clause.words)) {
 			aboutIt := clause.objects.shared(termsOf(said.words)) > 0 || len(clause.objects) == 0 || said.objects.has(clause.verb.term)
-			if aboutIt && (said.verb.concept != "keep" || said.negated) {
+			if aboutIt && (said.verb.concept != "keep" || said.negated) && !repeatsBan(said, clause) {
 				return true
 			}
 		}

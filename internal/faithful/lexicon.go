@@ -75,6 +75,8 @@ type lexicon struct {
 	units    *trie[[]string]
 	openings *trie[Kind]
 	dangling []string
+	// phrases holds the lists that are sought anywhere in a text.
+	phrases map[phraseList]*trie[bool]
 	// stems finds the inflected forms of English entries.
 	stems map[string]sense
 }
@@ -97,7 +99,7 @@ func lexiconFor(code string, plain bool) *lexicon {
 		code = ""
 	}
 	lex := &lexicon{
-		code: code, listed: err == nil, stems: map[string]sense{},
+		code: code, listed: err == nil, stems: map[string]sense{}, phrases: map[phraseList]*trie[bool]{},
 		words: newTrie[sense](key.plain), numerals: newTrie[numeral](key.plain),
 		units: newTrie[[]string](key.plain), openings: newTrie[Kind](key.plain),
 	}
@@ -133,6 +135,12 @@ func (l *lexicon) add(heading, entry string) {
 		*l.openings.at(entry) = Leak
 	case "answer":
 		*l.openings.at(entry) = Answered
+	case string(corrections), string(musings), string(destroying), string(valuables), string(scraps):
+		list := phraseList(heading)
+		if l.phrases[list] == nil {
+			l.phrases[list] = newTrie[bool](l.words.plain)
+		}
+		l.phrases[list].at(strings.ReplaceAll(entry, ",_", ", "))
 	case "dangling":
 		l.dangling = append(l.dangling, entry)
 	default:

@@ -23,6 +23,7 @@ const (
 	Identifier  LiteralKind = "identifier"
 	Version     LiteralKind = "version"
 	Number      LiteralKind = "number"
+	Schedule    LiteralKind = "cron schedule"
 	// Name is a product or an acronym, such as GraphQL or S3, in any letter case.
 	Name LiteralKind = "name"
 )
@@ -55,6 +56,7 @@ var delimited = []struct {
 	{Quotation, "„", pattern(`„([^„“”\n]+)[“”]`)},
 	{Quotation, "“«「『‘《", pattern(`“([^“”\n]+)”|«[ \x{a0}\x{202f}]*([^«»\n]+?)[ \x{a0}\x{202f}]*»|「([^「」\n]+)」|『([^『』\n]+)』|《([^《》\n]+)》|‘([^‘’\n]+)’`)},
 	{Quotation, "'", pattern(`\B'([^'\s](?:(?:[^'\n]|\b'\b)*?[^'\s])?)'\B`)},
+	{Schedule, "*", pattern(`(?m)(?:^|[^\w*/])((?:(?:[*?]|\d+)(?:[/,-]\d+)* +){4,5}(?:(?:[*?]|\d+)(?:[/,-]\d+)*|[A-Z]{3}(?:[,-][A-Z]{3})*\b))`)},
 	{URL, ":.", pattern(`((?:\b[a-z][a-z0-9+]*://|\bwww\.)[^\s<>"'\x{2e80}-\x{ffef}«»“”]+)`)},
 	{Placeholder, "{%", pattern(`(\$?\{\{[^{}\n]+\}\}|\{%[^\n%]+%\}|\$\{[^{}\n]+\}|%\(\w+\)[sd]|%[A-Z_]{2,}%)`)},
 	{Placeholder, "[<{", pattern(`(\[\p{Lu}[\pL_ ']+\]|\[(?i:insert|your|name|specify)[\pL ]*\]|\[[\p{Han}\p{Hangul}\p{Katakana}][\pL ]+\]|<[A-Za-z][\w -]*/?>|\{[\pL\d_]+\})`)},
@@ -75,6 +77,8 @@ func literalsAround(text string, blocks []Span) []Literal {
 			whole, inner := Span{match[0], match[1]}, matchedGroup(match)
 			if sort.kind == URL {
 				inner = trimToken(rest, inner)
+			}
+			if sort.kind == URL || sort.kind == Schedule {
 				whole = inner
 			}
 			// An earlier literal inside this one keeps its place.
@@ -85,6 +89,11 @@ func literalsAround(text string, blocks []Span) []Literal {
 		}
 		rest = blank(rest, taken, " ")
 	}
+	names := wideFileNames(rest)
+	for _, name := range names {
+		literals = append(literals, Literal{Path, name.of(text), name.Start, name.End})
+	}
+	rest = blank(rest, names, " ")
 	literals = append(literals, bareLiterals(blank(rest, listMarkers(text), " "))...)
 	slices.SortFunc(literals, func(a, b Literal) int { return cmp.Compare(a.Start, b.Start) })
 	return literals
@@ -105,6 +114,8 @@ func standsAlone(text string, span Span, kind LiteralKind) bool {
 	switch kind {
 	case Quotation:
 		return !isWordRune(before) && !isWordRune(after) || isWide(runeAt(text, span.Start))
+	case Schedule:
+		return strings.Contains(span.of(text), "*") && !isWordRune(after)
 	case Placeholder:
 		return !isWordRune(before) && before != '/' && after != '/' && after != '('
 	}

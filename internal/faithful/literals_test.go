@@ -70,7 +70,7 @@ func TestLiterals(t *testing.T) {
 }
 
 func TestLexiconFilesAreWellFormed(t *testing.T) {
-	line := pattern(`^(?:(?:grammar|word|preamble|answer|dangling|(?:do|topic)\.[a-z]+|` + strings.Join(roleKeys[:], "|") +
+	line := pattern(`^(?:(?:grammar|word|preamble|answer|dangling|correction|musing|destroy|valuable|scrap|(?:do|topic)\.[a-z]+|` + strings.Join(roleKeys[:], "|") +
 		`): [^=,]+(?:, [^=,]+)*|(?:maybe-)?number: (?:[^=,]+=[\d.]+(?:, |$))+|unit: (?:[^=,]+=[a-z%]*(?:, |$))+)$`)
 	files, _ := lexiconFiles.ReadDir("lexicon")
 	english, _ := lexiconFiles.ReadFile("lexicon/en.txt")
@@ -78,7 +78,7 @@ func TestLexiconFilesAreWellFormed(t *testing.T) {
 		data, _ := lexiconFiles.ReadFile("lexicon/" + file.Name())
 		for text := range strings.Lines(string(data)) {
 			key, _, _ := strings.Cut(text, ":")
-			if !line().MatchString(strings.TrimSpace(text)) || strings.Contains(key, ".") && !strings.Contains(string(english), key+":") {
+			if !line().MatchString(strings.ReplaceAll(strings.TrimSpace(text), ",_", " ")) || strings.Contains(key, ".") && !strings.Contains(string(english), key+":") {
 				t.Errorf("%s: bad line %q", file.Name(), text)
 			}
 		}

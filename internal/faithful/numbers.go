@@ -177,10 +177,11 @@ type quantities struct {
 	// units holds, for each value, the units that it has; "" stands for none.
 	units   map[string]map[string]bool
 	anyUnit map[string]bool
+	amounts map[amount]bool
 }
 
 func quantitiesOf(documents ...*document) quantities {
-	q := quantities{map[string]map[string]bool{}, map[string]bool{}}
+	q := quantities{map[string]map[string]bool{}, map[string]bool{}, map[amount]bool{}}
 	add := func(value string, units []string) {
 		if q.units[value] == nil {
 			q.units[value] = map[string]bool{}
@@ -196,6 +197,9 @@ func quantitiesOf(documents ...*document) quantities {
 		for _, n := range d.numbers {
 			for _, value := range n.values {
 				add(value, n.units)
+			}
+			for _, a := range n.amounts() {
+				q.amounts[a] = true
 			}
 			for _, part := range n.parts(d.text) {
 				add(part, nil)

@@ -32,6 +32,7 @@ var shapes = []struct {
 	match patternFunc
 }{
 	{"", pattern(`^(?i:e\.g|i\.e|a\.m|p\.m|u\.s|u\.k|z\.b|d\.h|u\.a|p\.ex|p\.ej|v\.v|ph\.d|w/o?|n/a|\pL+\(e?s\))$`)},
+	{Code, pattern(`^\^\S+\$$|\[\w-\w\S*\][+*]|^\\[dws][+*{]|^![a-z]\w+$|^[ijkn]\+\+$`)},
 	{Mention, pattern(`^@[\w./-]*\w|^[\w.+-]+@[\w-]+\.[a-z]|^#[a-zA-Z][\w-]+$`)},
 	{Flag, pattern(`^--?[A-Za-z]`)},
 	{Placeholder, pattern(`^\$[A-Za-z_]\w*$|^%[sdv]$`)},

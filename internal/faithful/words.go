@@ -46,7 +46,11 @@ func splitWords(text string, literals []Literal, lex *lexicon) []word {
 		}
 		read(Span{at, literal.Start})
 		folded := language.Fold(literal.Text)
-		words = append(words, word{Span: literal.span(), text: folded, stem: stem(folded, lex), literal: literal.Kind, weight: 1})
+		root := stem(folded, lex)
+		if literal.Kind == Number {
+			root = strings.TrimRightFunc(folded, unicode.IsLetter) // "80kb" is also "80 KB".
+		}
+		words = append(words, word{Span: literal.span(), text: folded, stem: root, literal: literal.Kind, weight: 1})
 		at = literal.End
 	}
 	read(Span{at, len(text)})

@@ -1,11 +1,11 @@
 // Command score measures the checker on labelled pairs.
 //
 //	go run ./internal/faithful/score [-v] PAIRS.jsonl
-//	go run ./internal/faithful/score [-v] -requests [-half odd|even] REQUESTS.jsonl
+//	go run ./internal/faithful/score [-v] -requests [-half odd|even]
 //
 // A pair has "lang", "original", "rewrite", "class" (ok, surface or meaning)
-// and optionally "level", "language" and "fault". A request has "prompt" and
-// the parts of a good rewrite: "goal", "points", "done" and "ask".
+// and optionally "level", "language" and "fault". With -requests, the rows are
+// those of package goodrewrites.
 package main
 
 import (
@@ -20,28 +20,28 @@ import (
 	"github.com/prompt-gate/prompt-gate/internal/brief"
 	"github.com/prompt-gate/prompt-gate/internal/faithful"
 	"github.com/prompt-gate/prompt-gate/internal/language"
+	"github.com/prompt-gate/prompt-gate/internal/testenv/goodrewrites"
 )
 
 type row struct {
 	Lang, Original, Rewrite, Level, Language, Class, Fault string
-
-	Prompt, Goal      string
-	Points, Done, Ask []string
 }
 
 func main() {
 	verbose := flag.Bool("v", false, "list the misses and false alarms")
-	requests := flag.Bool("requests", false, "the file holds requests with good rewrites")
-	half := flag.String("half", "", "use only the odd or the even rows")
+	requests := flag.Bool("requests", false, "score the good rewrites, and read no file")
+	half := flag.String("half", "", "use only the odd or the even good rewrites")
 	flag.Parse()
-	if flag.NArg() != 1 || !slices.Contains([]string{"", "odd", "even"}, *half) {
-		fmt.Fprintln(os.Stderr, "usage: score [-v] [-requests] [-half odd|even] FILE.jsonl")
+	if *requests && flag.NArg() != 0 || !*requests && (flag.NArg() != 1 || *half != "") || !slices.Contains([]string{"", "odd", "even"}, *half) {
+		fmt.Fprintln(os.Stderr, "usage: score [-v] PAIRS.jsonl | score [-v] -requests [-half odd|even]")
 		os.Exit(2)
 	}
-	rows, err := readRows(flag.Arg(0), *half)
-	if err == nil && *requests {
-		scoreRequests(rows, *verbose)
-	} else if err == nil {
+	if *requests {
+		scoreRequests(halfOf(goodrewrites.All(), *half), *verbose)
+		return
+	}
+	rows, err := readRows(flag.Arg(0))
+	if err == nil {
 		err = scorePairs(rows, *verbose)
 	}
 	if err != nil {
@@ -50,7 +50,17 @@ func main() {
 	}
 }
 
-func readRows(path, half string) ([]row, error) {
+func halfOf(all []goodrewrites.Rewrite, half string) []goodrewrites.Rewrite {
+	var rows []goodrewrites.Rewrite
+	for i, r := range all {
+		if half == "" || (half == "odd") == (i%2 == 0) {
+			rows = append(rows, r)
+		}
+	}
+	return rows
+}
+
+func readRows(path string) ([]row, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -62,9 +72,7 @@ func readRows(path, half string) ([]row, error) {
 		if err := decoder.Decode(&r); err != nil {
 			return nil, fmt.Errorf("%s: row %d: %w", path, n, err)
 		}
-		if half == "" || (half == "odd") == (n%2 == 1) {
-			rows = append(rows, r)
-		}
+		rows = append(rows, r)
 	}
 	return rows, nil
 }
@@ -117,7 +125,7 @@ func scorePairs(rows []row, verbose bool) error {
 	return table.Flush()
 }
 
-func scoreRequests(rows []row, verbose bool) {
+func scoreRequests(rows []goodrewrites.Rewrite, verbose bool) {
 	var goals, lines, wholes, all, swapped tally
 	for i, r := range rows {
 		alarm := func(rewrite string, faults []faithful.Fault) bool {
