@@ -32,7 +32,7 @@ func TestTheModelChoosesTheGuide(t *testing.T) {
 		{"write unit tests for the invoice parser", "en", "test", "test framework"},
 		{"Write a poem about the first snow", "en", "write", "clichés"},
 		{"fix this\n```\n" + strings.Repeat("TypeError: x is not a function\n", 900) + "```", "en", "bug", "root cause"},
-		{"thông tin việt nam", "vi", "lookup", "tóm tắt cập nhật về: thông tin việt nam"},
+		{"thông tin việt nam", "vi", "lookup", "chủ đề “thông tin việt nam” và viết một bản tóm tắt cập nhật"},
 		{"thong tin viet nam", "vi", "lookup", "nguồn đáng tin cậy"},
 	} {
 		s, err := guide.Select(t.Context(), p, guide.Request{Prompt: tc.prompt, Lang: tc.lang, Level: "balanced"})

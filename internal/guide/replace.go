@@ -47,6 +47,10 @@ func (r *revision) replace(clause string) bool {
 		if !quoted && !r.namesWords(old, replacement, form.loose) {
 			return false
 		}
+		// With both in the request, a swap would leave "convert tabs to tabs".
+		if len(occurrences(r.Request, replacement)) > 0 && len(faithful.Literals(old)) == 0 {
+			return false
+		}
 		request := substitute(r.Request, old, replacement)
 		changed := request != r.Request
 		r.Request = request

@@ -98,6 +98,13 @@ func (s said) isPleasantry() bool {
 	return !s.hasBlock && len(s.cues.without(s.text, "pleasantry").words()) == 0
 }
 
+// isCommand reports a short shell command, such as "npm test", and nothing else.
+func (s said) isCommand() bool {
+	words := s.text.words()
+	return !s.hasBlock && len(words) == 2 && s.cues.in(s.text, "command") &&
+		(len(s.cues.without(s.text, "command").words()) == 0 || s.cues.in(newPhrase(words[1]), "subcommand"))
+}
+
 // isBareTopic reports a few words that name a subject and ask nothing of it.
 func (s said) isBareTopic(prompt string) bool {
 	if s.hasBlock || len(sentences(prompt)) > 1 || strings.ContainsAny(prompt, "?？:：") || strings.HasPrefix(prompt, "/") {

@@ -51,6 +51,9 @@ func Select(ctx context.Context, p engine.Provider, req Request) (Selection, err
 	case heard.isPleasantry():
 		s.note("Nothing was added: a greeting or a short reply needs no guidance.")
 		return s, nil
+	case heard.isCommand():
+		s.note("Nothing was added: a command needs no guidance.")
+		return s, nil
 	case req.Lang == "":
 		s.note("Nothing was added: the prompt's language is unclear, and a guide has to be in that language.")
 		return s, nil
@@ -66,7 +69,7 @@ func Select(ctx context.Context, p engine.Provider, req Request) (Selection, err
 	name := names[slices.IndexFunc(names, func(name string) bool { return guides[name] != nil })]
 	s.follow(guides[name], req, heard)
 	if s.Brief.Additions() == 0 && s.Brief.Request == req.Prompt {
-		s.note("Nothing was added: the prompt already covers what the guide would say.")
+		s.note("Nothing was added: each line of the guide gave way to something that the prompt says.")
 		return s, nil
 	}
 	s.Kind, s.Specific = name, chooser.Family(name) != ""

@@ -137,3 +137,11 @@ func TestOnlyABareTopicIsFramed(t *testing.T) {
 		}
 	}
 }
+
+func TestABareCommandGetsNoGuide(t *testing.T) {
+	for prompt, want := range map[string]bool{"npm test": true, "go build": true, "git status": true, "npm fails": false, "docker networking": false, "npm test is slow": false} {
+		if got := hear(prompt, "en").isCommand(); got != want {
+			t.Errorf("%q: got %v", prompt, got)
+		}
+	}
+}

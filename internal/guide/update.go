@@ -98,7 +98,7 @@ func (r *revision) applyClause(clause string) bool {
 func (r *revision) shorten() {
 	switch {
 	case r.Additions() == 0:
-		r.note("Only the request itself is left, and shortening that takes a model that can write. Edit it by hand, or use a larger model.")
+		r.note("Only the request itself is left, and that was not shortened. Edit it by hand, or use a larger model.")
 	case len(r.Done)+len(r.Ask) > 0 && len(r.Context)+len(r.Points) > 0:
 		r.Done, r.Ask = nil, nil
 		r.Points = r.Points[:min(len(r.Points), 2)]
@@ -130,5 +130,5 @@ func (r *revision) addOwnWords(own string) {
 			*list = slices.DeleteFunc(*list, func(text string) bool { return text == l.text })
 		}
 	}
-	r.note("Your feedback was added in your own words, for the agent to read: rewording or translating the prompt itself takes a model that can write.")
+	r.note("Your feedback was added in your own words, for the agent to read: the prompt itself was not reworded or translated. A larger model can do that.")
 }

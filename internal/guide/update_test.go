@@ -92,3 +92,11 @@ func TestReplacingSparesPastedBlocks(t *testing.T) {
 		t.Errorf("got %q", got.Request)
 	}
 }
+
+func TestASwapNeverMakesTheRequestSayTheSameTwice(t *testing.T) {
+	const request = "convert the tabs in main.py to spaces"
+	got, notes := Update(brief.Brief{Request: request}, "use tabs instead of spaces", "en")
+	if got.Request != request+"\n\nuse tabs instead of spaces" || len(notes) != 1 {
+		t.Errorf("got %q, %q", got.Request, notes)
+	}
+}
