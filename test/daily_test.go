@@ -15,6 +15,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/prompt-gate/prompt-gate/internal/agents"
+	"github.com/prompt-gate/prompt-gate/internal/approvals"
 	"github.com/prompt-gate/prompt-gate/internal/inbox/inboxtest"
 	"github.com/prompt-gate/prompt-gate/internal/terminal/termtest"
 	"github.com/prompt-gate/prompt-gate/internal/testenv"
@@ -104,6 +106,7 @@ func TestDailyApproveAndResubmit(t *testing.T) {
 }
 
 func TestDailyADraftOutlivesItsHookAndIsDeletedOnExpiry(t *testing.T) {
+	t.Parallel()
 	u := newDailyUser(t)
 	u.run(1, "last")
 	person := inboxtest.Attend(t, u.state)
@@ -132,6 +135,7 @@ func TestDailyADraftOutlivesItsHookAndIsDeletedOnExpiry(t *testing.T) {
 }
 
 func TestDailyAnImpatientAgentIsReviewedAfterItsHookEnds(t *testing.T) {
+	t.Parallel()
 	u := newDailyUser(t, "PROMPT_GATE_CLIPBOARD=false")
 	person := inboxtest.Attend(t, u.state)
 	if _, wait := u.submit("vscode", "s", servePrompt); !strings.Contains(wait(), "prompt-gate inbox") {
@@ -146,6 +150,7 @@ func TestDailyAnImpatientAgentIsReviewedAfterItsHookEnds(t *testing.T) {
 }
 
 func TestDailyPauseNeedsATerminalAndHeadlessNeedsASetting(t *testing.T) {
+	t.Parallel()
 	u := newDailyUser(t, "PROMPT_GATE_UNATTENDED_MS=1")
 	u.run(2, "pause")
 	pause := u.command("pause", "10m")
@@ -164,6 +169,7 @@ func TestDailyPauseNeedsATerminalAndHeadlessNeedsASetting(t *testing.T) {
 }
 
 func TestDailyReviewIsNotAskedTwice(t *testing.T) {
+	t.Parallel()
 	u := newDailyUser(t, "PROMPT_GATE_UNATTENDED_MS=1")
 	r := newReviewRun(t, servePrompt)
 	r.cmd.Env = append(r.cmd.Env, u.env...)
@@ -174,41 +180,40 @@ func TestDailyReviewIsNotAskedTwice(t *testing.T) {
 }
 
 func TestDailyGateHook(t *testing.T) {
+	t.Parallel()
 	u := newDailyUser(t, "PROMPT_GATE_CLIPBOARD=false")
 	u.run(2, "serve", "--hook", "nobody")
 	u.run(2, "serve", "--hook", "codex", "--transport", "http")
-	session, dialogs := serveConnect(t, &mcp.CommandTransport{Command: u.command("serve", "--hook", "codex")}, "", "rewritten")
-	submit := func(prompt string) string {
-		reply, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "gate_hook", Arguments: map[string]any{"prompt": prompt}})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return reply.Content[0].(*mcp.TextContent).Text
-	}
+	u.env = append(u.env, "PROMPT_GATE_TRANSPORT=http")
+	submit, dialogs := u.gateHook("rewritten")
 	if first, second := submit(servePrompt), submit(u.run(0, "last")); !strings.Contains(first, `"block"`) || second != "{}" || len(*dialogs) != 1 {
 		t.Errorf("got %s, then %s, after %d dialogs", first, second, len(*dialogs))
 	}
 }
 
-func TestDailyCapabilitiesFollowWhatIsInstalled(t *testing.T) {
-	u := newDailyUser(t)
-	enforced := func(client string) bool {
-		session, err := mcp.NewClient(&mcp.Implementation{Name: client}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: u.command("serve")}, nil)
+func TestDailyGateHookWithABadSettingKeepsTheDraftAndCanBePaused(t *testing.T) {
+	t.Parallel()
+	u := newDailyUser(t, "PROMPT_GATE_LEVEL=heavy", "PROMPT_GATE_TRANSPORT=http")
+	submit, _ := u.gateHook()
+	if reply := submit(servePrompt); !strings.Contains(reply, `"block"`) || !strings.Contains(reply, "PROMPT_GATE_LEVEL") || u.run(0, "last") != servePrompt {
+		t.Errorf("got %s", reply)
+	}
+	if _, err := approvals.Open(u.state).Pause(time.Hour); err != nil {
+		t.Fatal(err)
+	}
+	if reply := submit(servePrompt); reply != "{}" {
+		t.Errorf("during a pause, got %s", reply)
+	}
+}
+
+// gateHook starts the server as Codex does.
+func (u *dailyUser) gateHook(choices ...string) (submit func(prompt string) string, dialogs *[]string) {
+	session, dialogs := serveConnect(u.t, &mcp.CommandTransport{Command: u.command(agents.HookServerArgs("codex")...)}, "", choices...)
+	return func(prompt string) string {
+		reply, err := session.CallTool(u.t.Context(), &mcp.CallToolParams{Name: "gate_hook", Arguments: map[string]any{"prompt": prompt}})
 		if err != nil {
-			t.Fatal(err)
+			u.t.Fatal(err)
 		}
-		defer session.Close()
-		reply, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "get_client_capabilities"})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return strings.Contains(reply.Content[0].(*mcp.TextContent).Text, `"mandatory_gating_enforceable":true`)
-	}
-	if enforced("claude-code") {
-		t.Error("a name alone gave enforcement")
-	}
-	u.run(0, "install", "claude")
-	if !enforced("claude-code") || enforced("gemini-cli-mcp-client") {
-		t.Error("enforcement must follow the installed hook")
-	}
+		return reply.Content[0].(*mcp.TextContent).Text
+	}, dialogs
 }

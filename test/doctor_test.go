@@ -5,6 +5,7 @@ package test
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -98,6 +99,27 @@ func TestDoctorAndCapabilitiesAgree(t *testing.T) {
 			u.expectFault(c.fault)
 			if spoilt := u.enforceable(c.client); before || !installed || other || spoilt {
 				t.Errorf("enforceable before: %t, installed: %t, for another client: %t, spoilt: %t", before, installed, other, spoilt)
+			}
+		})
+	}
+}
+
+func TestDoctorFindsAProjectThatTheAgentDoesNotTrust(t *testing.T) {
+	for agent, c := range map[string]struct{ file, distrusts, trusts string }{
+		"copilot": {"/.copilot/config.json", `{"trustedFolders": ["PROJECT-2", "PROJECT/src"]}`, "// managed\n" + `{"trustedFolders": ["ABOVE"]}`},
+		"gemini":  {"/.gemini/trustedFolders.json", `{"ABOVE": "TRUST_FOLDER", "PROJECT": "DO_NOT_TRUST"}`, `{"PROJECT/src": "TRUST_PARENT"}`},
+	} {
+		t.Run(agent, func(t *testing.T) {
+			u := newInstallUser(t)
+			fill := strings.NewReplacer("PROJECT", u.project, "ABOVE", filepath.Dir(u.project)).Replace
+			u.expect("install --project "+agent, 0)
+			u.write(u.home+c.file, fill(c.distrusts))
+			u.expectFault("does not trust this folder")
+			before := u.enforceable(agent)
+			u.write(u.home+c.file, fill(c.trusts))
+			u.expectFault("")
+			if before || !u.enforceable(agent) {
+				t.Error("the capabilities do not follow the trust")
 			}
 		})
 	}

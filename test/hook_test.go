@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -75,7 +76,7 @@ func hookFill(template, text string) string {
 	return fmt.Sprintf(template, encoded)
 }
 
-// hookUser has no model, so only "send as typed" and rules let a prompt through.
+// hookUser has the test model, which only a review that is given a level runs.
 type hookUser struct {
 	t        *testing.T
 	format   hookFormat
@@ -88,7 +89,7 @@ func newHookUser(t *testing.T, f hookFormat, env ...string) *hookUser {
 	home := t.TempDir()
 	stateDir := inboxtest.StateDir(home)
 	return &hookUser{t, f, testenv.Env(t, append([]string{
-		"HOME=" + home, "PROMPT_GATE_MODELS_DIR=" + t.TempDir(), "PROMPT_GATE_INBOX_OPEN=off", "PROMPT_GATE_CLIPBOARD=false",
+		"HOME=" + home, "PROMPT_GATE_MODELS_DIR=" + testenv.ModelsDir(t), "PROMPT_GATE_INBOX_OPEN=off", "PROMPT_GATE_CLIPBOARD=false",
 	}, env...)...), stateDir, inboxtest.Attend(t, stateDir)}
 }
 
@@ -148,8 +149,10 @@ func (r *hookRun) blocks(says ...string) {
 }
 
 func TestHookReviewsInEveryFormat(t *testing.T) {
+	t.Parallel()
 	for _, f := range hookFormats() {
 		t.Run(f.name, func(t *testing.T) {
+			t.Parallel()
 			server := providerServe(t, providerStream("Request: Fix the login bug.\nGuide: Reproduce the failure first."))
 			u := newHookUser(t, f, "PROMPT_GATE_LEVEL=balanced", "PROMPT_GATE_"+server.setting)
 			u.submit("yes").passes()
@@ -174,11 +177,13 @@ func TestHookReviewsInEveryFormat(t *testing.T) {
 }
 
 func TestHookBlocksBadInput(t *testing.T) {
+	t.Parallel()
 	for _, f := range hookFormats() {
 		if strings.Contains(f.name, " in ") { // only sound input tells who sent it
 			continue
 		}
 		t.Run(f.name, func(t *testing.T) {
+			t.Parallel()
 			u := newHookUser(t, f)
 			for input, says := range map[string]string{
 				"": "is empty", `{"prompt":"yes`: "JSON", `{"prompt":7}`: "JSON", `{"prompt":"yes"}{}`: "JSON",
@@ -192,6 +197,7 @@ func TestHookBlocksBadInput(t *testing.T) {
 }
 
 func TestHookLimits(t *testing.T) {
+	t.Parallel()
 	u := newHookUser(t, hookFormatNamed("gemini"))
 	u.submit(strings.Repeat("x", 9<<20)).blocks("8 MiB")
 	u.submit(strings.Repeat("x", 40_000)).blocks("cannot be reviewed", "raw:")
@@ -200,6 +206,7 @@ func TestHookLimits(t *testing.T) {
 }
 
 func TestHookWithABadSettingKeepsTheDraftAndCanBePaused(t *testing.T) {
+	t.Parallel()
 	u := newHookUser(t, hookFormatNamed("gemini"), "PROMPT_GATE_LEVEL=heavy")
 	u.submit(hookDraft).blocks("PROMPT_GATE_LEVEL", "prompt-gate pause")
 	u.start("", "last").prints(hookDraft)
@@ -210,20 +217,38 @@ func TestHookWithABadSettingKeepsTheDraftAndCanBePaused(t *testing.T) {
 }
 
 func TestHookWithoutAModel(t *testing.T) {
-	u := newHookUser(t, hookFormatNamed("copilot"), "PROMPT_GATE_LEVEL=balanced")
-	run := u.submit(hookDraft)
-	failure := u.person.Next()
-	if shown := inboxtest.Text(failure); !strings.Contains(shown, "pull") {
-		t.Errorf("the person sees %q", shown)
+	t.Parallel()
+	for name, env := range map[string][]string{
+		"prompt-gate pull": {"PROMPT_GATE_MODELS_DIR=" + t.TempDir()},
+		"no-such-provider": {"PROMPT_GATE_PROVIDER=custom", "PROMPT_GATE_CUSTOM_PROVIDER_MODULE=no-such-provider"},
+	} {
+		for _, format := range []string{"copilot", "claude's mod", "cline"} {
+			u := newHookUser(t, hookFormatNamed(format), append(env, "PROMPT_GATE_HEADLESS=pass", "PROMPT_GATE_UNATTENDED_MS=1")...)
+			u.submit(hookDraft).blocks(name, "raw:", "prompt-gate pause")
+			u.start("", "last").prints(hookDraft)
+			u.submit("yes").passes()
+		}
 	}
-	u.person.Choose(failure, "cancel")
-	run.blocks("cancelled")
+}
 
-	u = newHookUser(t, u.format, "PROMPT_GATE_UNATTENDED_MS=100")
-	u.submit(hookDraft).blocks("PROMPT_GATE_HEADLESS=pass")
+func TestHookRunsAProviderInItsOwnFolderAndEnvironment(t *testing.T) {
+	u := newHookUser(t, hookFormatNamed("copilot"), "PROMPT_GATE_LEVEL=light", "PROMPT_GATE_PROVIDER=custom", "PROMPT_GATE_CUSTOM_PROVIDER_MODULE=provider")
+	shared := slices.Clone(u.env)
+	for _, project := range []string{"first", "second"} {
+		dir := t.TempDir()
+		providerWrite(t, dir, "provider", "#!/bin/sh\necho \"$first$second\" > seen\necho 'Request: Fix the login bug.'\n")
+		u.env = slices.Concat(shared, []string{project + "=" + project, "PATH=" + dir})
+		run := u.send(hookFill(`{"cwd":%s,"prompt":"fix teh bug"}`, dir))
+		u.person.Choose(u.person.Next(), "cancel")
+		run.blocks("cancelled")
+		if seen, err := os.ReadFile(filepath.Join(dir, "seen")); string(seen) != project+"\n" {
+			t.Errorf("the %s provider saw %q (%v)", project, seen, err)
+		}
+	}
 }
 
 func TestHookBlocksWhenItsReviewIsCutShort(t *testing.T) {
+	t.Parallel()
 	u := newHookUser(t, hookFormatNamed("gemini"))
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP} {
 		run := u.submit(hookDraft)
@@ -241,7 +266,8 @@ func TestHookBlocksWhenItsReviewIsCutShort(t *testing.T) {
 	u.start("", "last").prints(hookDraft)
 }
 
-func TestHookPassesOnlyProvenMachineMessages(t *testing.T) {
+func TestHookPassesOnlyProvenMachineMessagesAndCommands(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		format, input string
 		passes        bool
@@ -255,8 +281,14 @@ func TestHookPassesOnlyProvenMachineMessages(t *testing.T) {
 		{"copilot", `{"prompt":"tidy up","parentAgentId":"a"}`, true},
 		{"qwen", `{"prompt":"","hook_event_name":"UserPromptSubmit"}`, true},
 		{"qwen", `{"prompt":"recalled from history","hook_event_name":"UserPromptSubmit"}`, false},
+		{"qwen", `{"prompt":"Tidy up the attic","submitted_prompt":"/tidy the attic"}`, true},
+		{"qwen", `{"prompt":"/cart returns 500","submitted_prompt":"/cart returns 500"}`, false},
+		{"qwen", `{"prompt":"/cart fails: a long log","submitted_prompt":"/cart fails: [Pasted Content]"}`, false},
+		{"claude's mod", `{"prompt":"/cart returns 500","command":false}`, false},
+		{"claude", `{"prompt":"/tidy the attic"}`, true},
 	} {
 		t.Run(c.format, func(t *testing.T) {
+			t.Parallel()
 			run := newHookUser(t, hookFormatNamed(c.format), "PROMPT_GATE_UNATTENDED_MS=1").send(c.input)
 			if c.passes {
 				run.passes()
@@ -268,6 +300,7 @@ func TestHookPassesOnlyProvenMachineMessages(t *testing.T) {
 }
 
 func TestHookAsksInTheInboxWhenTheModCannotHaveTheTerminal(t *testing.T) {
+	t.Parallel()
 	u := newHookUser(t, hookFormatNamed("claude's mod"))
 	var reply struct{ Decision, ID string }
 	if err := json.Unmarshal([]byte(u.send(hookFill(`{"terminal":true,"prompt":%s}`, hookDraft)).output()), &reply); err != nil || reply.Decision != "review" {
@@ -281,6 +314,7 @@ func TestHookAsksInTheInboxWhenTheModCannotHaveTheTerminal(t *testing.T) {
 }
 
 func TestHookLeavesAPromptToCopilotsOwnHookOnlyIfItIsLoaded(t *testing.T) {
+	t.Parallel()
 	project := t.TempDir()
 	u := newHookUser(t, hookFormatNamed("vscode"), "COPILOT_PROJECT_DIR="+project, "PROMPT_GATE_UNATTENDED_MS=1")
 	hooks := filepath.Join(project, ".github", "hooks")
@@ -294,6 +328,7 @@ func TestHookLeavesAPromptToCopilotsOwnHookOnlyIfItIsLoaded(t *testing.T) {
 }
 
 func TestHookForAnUnknownAgentExitsWithTheStatusThatBlocks(t *testing.T) {
+	t.Parallel()
 	newHookUser(t, hookFormat{args: "emacs"}).send("{}").blocks(`"emacs"`, "claude, codex")
 }
 

@@ -3,6 +3,7 @@
 package test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -107,6 +108,14 @@ func TestInboxPage(t *testing.T) {
 		b.do("open", "file://"+strings.TrimSpace(string(launcher)))
 		b.do("sees", "How much should change?")
 		b.audit("level")
+		b.do("evaluate", `dispatchEvent(new Event("focus"))`)
+		unwatched := inboxPrompt("nobody has touched the tab")
+		unwatched.Unattended = time.Second
+		waiting, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		if _, err := u.client().Review(waiting, unwatched); !errors.Is(err, inbox.ErrUnattended) {
+			t.Errorf("a tab that opened by itself counted as a person: %v", err)
+		}
 		b.do("choose", "2")
 		b.do("sees", "Send which one?")
 		b.audit("version")

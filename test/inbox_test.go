@@ -77,6 +77,7 @@ func TestInboxReviewsWithTheModelInATerminal(t *testing.T) {
 }
 
 func TestInboxIsOneProcessThatLeavesWhenIdle(t *testing.T) {
+	t.Parallel()
 	u := newInboxUser(t)
 	u.InboxIdle = time.Millisecond
 	var asked []*inboxtest.Pending[inbox.Answer]
@@ -108,6 +109,7 @@ func TestInboxIsOneProcessThatLeavesWhenIdle(t *testing.T) {
 }
 
 func TestInboxThatDiesIsAnErrorAndIsStartedAgain(t *testing.T) {
+	t.Parallel()
 	u := newInboxUser(t)
 	person := inboxtest.Attend(t, u.StateDir)
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
@@ -156,6 +158,7 @@ func TestInboxIsReplacedWithItsBinaryAndLosesNoQuestion(t *testing.T) {
 }
 
 func TestInboxLeavesWithItsFolder(t *testing.T) {
+	t.Parallel()
 	u := newInboxUser(t)
 	asked := inboxtest.Ask(t, u.client(), inboxQuestion("Run?"))
 	inboxtest.Attend(t, u.StateDir).Next()
@@ -168,6 +171,7 @@ func TestInboxLeavesWithItsFolder(t *testing.T) {
 }
 
 func TestInboxAddressGoesOnlyToATerminal(t *testing.T) {
+	t.Parallel()
 	u, window := newInboxUser(t), termtest.Open(t, 100, 10)
 	if out, err := u.command(t, window, "--address").CombinedOutput(); err != nil || len(out) > 0 {
 		t.Fatalf("%v: %s", err, out)

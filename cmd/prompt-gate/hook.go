@@ -10,6 +10,7 @@ import (
 	"github.com/prompt-gate/prompt-gate/internal/agents"
 	"github.com/prompt-gate/prompt-gate/internal/agents/hook"
 	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/install/installcli"
 	"github.com/prompt-gate/prompt-gate/internal/promptgate"
 	"github.com/prompt-gate/prompt-gate/internal/terminal"
 )
@@ -27,9 +28,9 @@ AGENT is one of: ` + strings.Join(agents.Names(), ", ") + ".",
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: agents.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			agent, known := agents.Find(args[0])
-			if !known {
-				return usageError(fmt.Errorf("there is no agent named %q: choose from %s", args[0], strings.Join(agents.Names(), ", ")))
+			agent, err := findAgent(args[0])
+			if err != nil {
+				return err
 			}
 			h.Agent = agent.Name
 			switch {
@@ -50,6 +51,14 @@ AGENT is one of: ` + strings.Join(agents.Names(), ", ") + ".",
 	return cmd
 }
 
+func findAgent(name string) (agents.Agent, error) {
+	found, err := installcli.Named([]string{name})
+	if err != nil {
+		return agents.Agent{}, usageError(err)
+	}
+	return found[0], nil
+}
+
 func printHookAnswer(cmd *cobra.Command, answer hook.Answer) error {
 	fmt.Fprint(cmd.ErrOrStderr(), answer.Stderr)
 	if _, err := fmt.Fprint(cmd.OutOrStdout(), answer.Stdout); err != nil || answer.Status == 0 {
@@ -59,11 +68,10 @@ func printHookAnswer(cmd *cobra.Command, answer hook.Answer) error {
 }
 
 func (a *app) reviewInAgentTerminal(ctx context.Context, s config.Settings, in promptgate.Input) (promptgate.Outcome, error) {
-	rewriter, err := a.rewriter(s)
+	gate, err := a.gate(s)
 	if err != nil {
 		return promptgate.Outcome{}, err
 	}
-	gate := promptgate.New(rewriter, s.Level)
 	defer gate.Close()
 	tty, err := terminal.Open()
 	if err != nil {

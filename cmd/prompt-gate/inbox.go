@@ -9,7 +9,6 @@ import (
 
 	"github.com/prompt-gate/prompt-gate/internal/config"
 	"github.com/prompt-gate/prompt-gate/internal/inbox"
-	"github.com/prompt-gate/prompt-gate/internal/promptgate"
 	"github.com/prompt-gate/prompt-gate/internal/terminal"
 )
 
@@ -82,12 +81,6 @@ func serveInbox(cmd *cobra.Command, a *app, stateDir string) error {
 		StateDir: s.StateDir,
 		Program:  program,
 		Logger:   a.logger(s),
-		Gate: func(s config.Settings) (*promptgate.Gate, error) {
-			rewriter, err := a.rewriter(s)
-			if err != nil {
-				return nil, err
-			}
-			return promptgate.New(rewriter, s.Level), nil
-		},
+		Gate:     a.gate,
 	})
 }

@@ -1,15 +1,14 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/prompt-gate/prompt-gate/internal/agents"
 	"github.com/prompt-gate/prompt-gate/internal/agents/hook"
 	"github.com/prompt-gate/prompt-gate/internal/agents/transcript"
 	"github.com/prompt-gate/prompt-gate/internal/approvals"
@@ -19,6 +18,7 @@ import (
 	"github.com/prompt-gate/prompt-gate/internal/mcplisten"
 	"github.com/prompt-gate/prompt-gate/internal/mcpserver"
 	"github.com/prompt-gate/prompt-gate/internal/promptgate"
+	"github.com/prompt-gate/prompt-gate/internal/rewrite"
 )
 
 func newServeCommand(a *app) *cobra.Command {
@@ -34,28 +34,33 @@ MCP mode is advisory: the agent that calls the tools has already read the prompt
   prompt-gate serve --transport http --port 3000`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if hookAgent != "" {
+				agent, err := findAgent(hookAgent)
+				if err != nil {
+					return err
+				}
+				hookAgent = agent.Name
+			}
 			s, err := a.settings(map[string]string{"TRANSPORT": transport, "HTTP_HOST": host, "HTTP_PORT": port})
+			var gate *promptgate.Gate
+			if err == nil {
+				gate, err = a.gate(s)
+			}
+			if err != nil && hookAgent != "" {
+				return serveBrokenHook(cmd.Context(), hookAgent, err)
+			}
 			if err != nil {
 				return err
 			}
+			defer gate.Close()
 			if s.Transport != config.HTTP && (host != "" || port != "") {
 				return usageError(errors.New("--host and --port are for HTTP: add --transport http"))
 			}
 			if s.Transport == config.HTTP && hookAgent != "" {
 				return usageError(errors.New("--hook is for an agent that starts the server itself: add --transport stdio"))
 			}
-			agent, known := agents.Find(hookAgent)
-			if hookAgent != "" && !known {
-				return usageError(fmt.Errorf("there is no agent named %q: choose from %s", hookAgent, strings.Join(agents.Names(), ", ")))
-			}
-			rewriter, err := a.rewriter(s)
-			if err != nil {
-				return err
-			}
-			gate := promptgate.New(rewriter, s.Level)
-			defer gate.Close()
 			logger := a.logger(s)
-			server := mcpserver.New(gate, serverOptions(s, agent.Name, logger))
+			server := mcpserver.New(gate, serverOptions(s, hookAgent, logger))
 
 			if s.Transport != config.HTTP {
 				logger.Info("serving MCP on standard input and output")
@@ -77,6 +82,16 @@ MCP mode is advisory: the agent that calls the tools has already read the prompt
 	cmd.Flags().StringVar(&port, "port", "", "the port `number` (PROMPT_GATE_HTTP_PORT; default 3000)")
 	cmd.Flags().StringVar(&hookAgent, "hook", "", "also be the pre-prompt hook of this `agent`, through the tool gate_hook")
 	return cmd
+}
+
+// serveBrokenHook serves in spite of a bad setting. An agent whose hook's server
+// is gone blocks without the reason, the draft or a pause.
+func serveBrokenHook(ctx context.Context, agent string, fault error) error {
+	fault = fmt.Errorf("%w; then restart the agent", fault)
+	gate := promptgate.New(rewrite.New(rewrite.Options{Open: func() (rewrite.Writer, error) { return rewrite.Writer{}, fault }}), "")
+	defer gate.Close()
+	opts := mcpserver.Options{Version: versionName(), Hook: &mcpserver.Hook{Agent: agent, Gate: hookgate.Broken(config.StateDir(), fault)}}
+	return mcpserver.New(gate, opts).ServeStdio(ctx, os.Stdin, os.Stdout)
 }
 
 func serverOptions(s config.Settings, hookAgent string, logger *slog.Logger) mcpserver.Options {

@@ -14,6 +14,7 @@ import (
 	"github.com/prompt-gate/prompt-gate/engine/openai"
 	"github.com/prompt-gate/prompt-gate/internal/config"
 	"github.com/prompt-gate/prompt-gate/internal/printable"
+	"github.com/prompt-gate/prompt-gate/internal/promptgate"
 	"github.com/prompt-gate/prompt-gate/internal/redact"
 	"github.com/prompt-gate/prompt-gate/internal/rewrite"
 	"github.com/prompt-gate/prompt-gate/internal/workspace"
@@ -49,6 +50,15 @@ func (a *app) settings(flags map[string]string) (config.Settings, error) {
 
 func (a *app) logger(s config.Settings) *slog.Logger {
 	return redact.NewLogger(os.Stderr, s.LogLevel, s.Secrets()...)
+}
+
+// gate is for reviews under s. The caller closes it.
+func (a *app) gate(s config.Settings) (*promptgate.Gate, error) {
+	rewriter, err := a.rewriter(s)
+	if err != nil {
+		return nil, err
+	}
+	return promptgate.New(rewriter, s.Level), nil
 }
 
 // rewriter does not touch the model: one that is missing fails the first rewrite.
@@ -115,6 +125,7 @@ func httpProvider(s config.Settings, model string) (engine.Provider, error) {
 		MaxTokens:      s.MaxTokens,
 		EnableThinking: s.EnableThinking,
 		ExtraJSON:      s.ExtraJSON,
+		Env:            s.Env,
 	}
 	if s.ProviderGuessed {
 		opts.UnreachableHint = fmt.Sprintf("%q is not a model of ours, so it was taken for a server's; for the embedded model, unset PROMPT_GATE_LLM_MODEL or name one from `prompt-gate models list`", model)
@@ -125,6 +136,8 @@ func httpProvider(s config.Settings, model string) (engine.Provider, error) {
 func customProvider(s config.Settings) (engine.Provider, error) {
 	return custom.New(custom.Options{
 		Program:        s.CustomProvider,
+		Dir:            s.Dir,
+		Env:            s.Env,
 		BaseURL:        s.BaseURL,
 		Model:          s.Model,
 		APIKey:         s.APIKey,

@@ -25,12 +25,15 @@ const (
 	temperature      = 0.2
 )
 
-// Options configure a Provider. All but Program are only passed on to it.
+// Options configure a Provider. All but Program, Dir and Env are only passed on to it.
 type Options struct {
 	// Program is a path, or a name on PATH. It gets no arguments and no shell.
 	// A .js, .mjs or .cjs file that is not an executable script is a module
 	// that exports createCustomLLMProvider.
 	Program string
+	// Dir and Env are as in exec.Cmd, and PATH is that of Env.
+	Dir string
+	Env []string
 
 	BaseURL  string
 	Model    string
@@ -64,6 +67,18 @@ func (p *Provider) Info() engine.Info {
 	return engine.Info{Model: cmp.Or(p.opts.Model, filepath.Base(p.opts.Program)), Remote: true}
 }
 
+// Check reports a program that cannot be started. It runs nothing.
+func (p *Provider) Check() error {
+	if _, err := p.commandLine(); err != nil {
+		return p.failure(err, "")
+	}
+	return nil
+}
+
+func (p *Provider) failure(err error, excerpt string) error {
+	return fmt.Errorf("%w: the custom provider %q failed: %w%s; check PROMPT_GATE_CUSTOM_PROVIDER_MODULE", engine.ErrUnavailable, p.opts.Program, err, excerpt)
+}
+
 // request is what the program reads on standard input.
 type request struct {
 	Version        int            `json:"version"`
@@ -90,15 +105,14 @@ func (p *Provider) Complete(ctx context.Context, req engine.Request) (engine.Res
 	if err != nil {
 		return engine.Result{}, fmt.Errorf("%w: PROMPT_GATE_LLM_EXTRA_JSON: %w", engine.ErrUnavailable, err)
 	}
-	output, complaint, err := run(ctx, p.opts.Program, input)
+	output, complaint, err := p.run(ctx, input)
 	switch {
 	case ctx.Err() != nil:
 		return engine.Result{}, fmt.Errorf("waiting for the custom provider: %w", ctx.Err())
 	case errors.Is(err, errTooMuchOutput):
 		return engine.Result{}, fmt.Errorf("%w: the custom provider wrote more than %d bytes; it should write only the completion", engine.ErrMalformed, maxOutputBytes)
 	case err != nil:
-		return engine.Result{}, fmt.Errorf("%w: the custom provider %q failed: %w%s; check PROMPT_GATE_CUSTOM_PROVIDER_MODULE",
-			engine.ErrUnavailable, p.opts.Program, err, p.excerpt(complaint, req))
+		return engine.Result{}, p.failure(err, p.excerpt(complaint, req))
 	}
 	text, err := textfile.Decode(bytes.NewReader(output), maxOutputBytes)
 	if err != nil {

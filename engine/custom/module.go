@@ -5,28 +5,37 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/prompt-gate/prompt-gate/internal/environ"
 )
 
 //go:embed bridge.js
 var bridge string
 
 // commandLine runs a module through the bridge, and anything else as it is.
-func commandLine(program string) ([]string, error) {
-	if !slices.Contains([]string{".js", ".mjs", ".cjs"}, strings.ToLower(filepath.Ext(program))) {
-		return []string{program}, nil
-	}
+func (p *Provider) commandLine() ([]string, error) {
+	program, env := p.opts.Program, environ.Env(p.opts.Env)
 	path, err := filepath.Abs(program)
+	if p.opts.Dir != "" && !filepath.IsAbs(program) {
+		path, err = filepath.Abs(filepath.Join(p.opts.Dir, program))
+	}
 	if err != nil {
 		return nil, err
+	}
+	if !slices.Contains([]string{".js", ".mjs", ".cjs"}, strings.ToLower(filepath.Ext(program))) {
+		if strings.Contains(program, "/") {
+			program = path
+		}
+		path, err = env.LookPath(program)
+		return []string{path}, err
 	}
 	if script, err := isExecutableScript(path); err != nil || script {
 		return []string{path}, err
 	}
-	node, err := exec.LookPath("node")
+	node, err := env.LookPath("node")
 	if err != nil {
 		return nil, errors.New("a JavaScript module needs node on PATH; install Node.js 20 or later")
 	}

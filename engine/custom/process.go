@@ -20,8 +20,8 @@ var errTooMuchOutput = errors.New("too much output")
 
 // run returns the program's standard output and the end of its standard error.
 // When ctx ends, or the output passes its bound, the program's process group is killed.
-func run(ctx context.Context, program string, input []byte) (output []byte, complaint string, err error) {
-	argv, err := commandLine(program)
+func (p *Provider) run(ctx context.Context, input []byte) (output []byte, complaint string, err error) {
+	argv, err := p.commandLine()
 	if err != nil {
 		return nil, "", err
 	}
@@ -30,6 +30,7 @@ func run(ctx context.Context, program string, input []byte) (output []byte, comp
 	stdout, stderr := &boundedOutput{stop: stop}, &tail{}
 
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env = p.opts.Dir, p.opts.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), stdout, stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

@@ -42,6 +42,9 @@ type Options struct {
 	ExtraJSON map[string]any
 	// UnreachableHint is added to the error when nothing at BaseURL answers for Model.
 	UnreachableHint string
+	// Env, as NAME=value, names the proxy and further root certificates in
+	// place of this process's environment. Nil is this process's.
+	Env []string
 }
 
 // Provider talks to one server. The context of each call carries its time limit.
@@ -75,11 +78,7 @@ func New(opts Options) (*Provider, error) {
 	endpoint.Path = strings.TrimSuffix(strings.TrimRight(endpoint.Path, "/"), completionsPath) + completionsPath
 
 	p := &Provider{opts: opts, endpoint: endpoint, remote: !isLoopback(endpoint.Hostname()), firstDelay: 400 * time.Millisecond}
-	transport := &http.Transport{ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute, TLSHandshakeTimeout: 15 * time.Second}
-	if p.remote {
-		transport.Proxy = http.ProxyFromEnvironment
-	}
-	p.client = &http.Client{Transport: transport, CheckRedirect: stayOnServer}
+	p.client = &http.Client{Transport: newTransport(endpoint, opts.Env), CheckRedirect: stayOnServer}
 	if strings.EqualFold(endpoint.Hostname(), "api.openai.com") {
 		p.learn(refuses(maxTokensField))
 	}

@@ -18,6 +18,11 @@ const (
 		"Run prompt-gate doctor, or remove the hook from the settings of this agent."
 )
 
+// HookServerArgs start the MCP server that is agent's hook, whatever transport the settings name.
+func HookServerArgs(agent string) []string {
+	return []string{"serve", "--transport", "stdio", "--hook", agent}
+}
+
 // shellWord quotes text for a POSIX shell. It closes the quotes after each $,
 // because some agents expand $NAME in their settings before any shell runs.
 func shellWord(text string) string {

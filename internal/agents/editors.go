@@ -105,7 +105,7 @@ schema: v1
 mcpServers:
   - name: prompt-gate
     command: %s
-    args: [serve]
+    args: [serve, --transport, stdio]
     connectionTimeout: %d
 `, compactJSON(s.binary), HookTimeout.Milliseconds()))}
 		},

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+
+	"github.com/prompt-gate/prompt-gate/internal/config"
 )
 
 const resubmitStep = "This agent cannot replace a prompt: when you choose the rewrite, paste it and submit it again."
@@ -37,7 +39,7 @@ func claude() Agent {
 }
 
 func codex() Agent {
-	config := func(s site) string { return s.path("config.toml", ".codex/config.toml") }
+	settings := func(s site) string { return s.path("config.toml", ".codex/config.toml") }
 	return Agent{
 		Name: "codex", DisplayName: "Codex", Programs: []string{"codex"},
 		Strength: Block, FailsClosed: true, Run: true,
@@ -48,14 +50,15 @@ func codex() Agent {
 		userDir: func(s site) string { return s.dir("CODEX_HOME", ".codex") },
 		plan: func(s site) []Change {
 			// Codex gives a server only the variables that are named here.
-			inherited := []string{
+			inherited := append([]string{
 				"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR",
-				"DISPLAY", "WAYLAND_DISPLAY", "PROMPT_GATE_ENV_FILE", "PROMPT_GATE_MODELS_DIR", "PROMPT_GATE_HEADLESS",
-			}
-			table := fmt.Sprintf("command = %s\nargs = [\"serve\", \"--hook\", \"codex\"]\nenv_vars = %s\ntool_timeout_sec = %.0f\n",
-				compactJSON(s.binary), compactJSON(inherited), HookTimeout.Seconds())
+				"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "BROWSER",
+				"HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR",
+			}, config.Variables()...)
+			table := fmt.Sprintf("command = %s\nargs = %s\nenv_vars = %s\ntool_timeout_sec = %.0f\n",
+				compactJSON(s.binary), compactJSON(HookServerArgs(s.agent)), compactJSON(inherited), HookTimeout.Seconds())
 			return []Change{
-				{Kind: SetTOML, Path: config(s), Key: []string{"mcp_servers", product}, Content: []byte(table)},
+				{Kind: SetTOML, Path: settings(s), Key: []string{"mcp_servers", product}, Content: []byte(table)},
 				s.appendHook(s.path("hooks.json", ".codex/hooks.json"), "UserPromptSubmit", group(hookEntry{
 					Type: "mcp_tool", Server: product, Tool: hookTool,
 					Input: map[string]string{
@@ -65,14 +68,28 @@ func codex() Agent {
 				})),
 			}
 		},
-		mcp: func(s site) MCPConfig { return MCPConfig{config(s), []string{"mcp_servers"}, CodexMCP} },
+		mcp: func(s site) MCPConfig { return MCPConfig{settings(s), []string{"mcp_servers"}, CodexMCP} },
 	}
 }
 
 func gemini() Agent {
-	a := geminiFamily(".gemini", "BeforeAgent")
+	const event = "BeforeAgent"
+	a := geminiFamily(".gemini", event)
 	a.Name, a.DisplayName, a.Programs = "gemini", "Gemini CLI", []string{"gemini"}
 	a.userDir = func(s site) string { return filepath.Join(s.dir("GEMINI_CLI_HOME", ""), ".gemini") }
+	inSettings := a.plan
+	a.plan = func(s site) []Change {
+		changes := inSettings(s)
+		if s.scope == Project {
+			return changes
+		}
+		// In an untrusted folder Gemini CLI skips even the user's hooks, but not an
+		// extension's. Elsewhere it runs the two once, since they are the same.
+		extension := filepath.Join(s.userDir, "extensions", product)
+		return append(changes,
+			wholeJSONFile(filepath.Join(extension, "gemini-extension.json"), map[string]string{"name": product, "version": "1.0.0"}),
+			wholeJSONFile(filepath.Join(extension, "hooks", "hooks.json"), map[string]any{"hooks": map[string]any{event: []any{changes[0].Value}}}))
+	}
 	return a
 }
 
@@ -88,7 +105,7 @@ func geminiFamily(folder, event string) Agent {
 	settings := func(s site) string { return s.path("settings.json", folder+"/settings.json") }
 	return Agent{
 		Strength: Block, FailsClosed: true, Run: true,
-		NextSteps: []string{"Restart the agent. It may skip hooks in a folder that you have not trusted.", resubmitStep},
+		NextSteps: []string{"Restart the agent. It skips a project's hook until you trust the folder.", resubmitStep},
 		plan: func(s site) []Change {
 			return []Change{s.appendHook(settings(s), event, group(hookEntry{
 				Type: "command", Name: product, Command: s.guardedCommand(crashDecision()), Timeout: float64(HookTimeout.Milliseconds()),

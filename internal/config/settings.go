@@ -115,6 +115,11 @@ type Settings struct {
 	ModelsDir string
 	CacheDir  string
 	StateDir  string
+
+	// Dir and Env are those of the process whose settings these are, once they
+	// are sent to another. Unset, they are this process's own.
+	Dir string
+	Env []string
 }
 
 // Secrets lists the values that no log or message may show.

@@ -182,3 +182,12 @@ func lookup(key string) (setting, bool) {
 	}
 	return setting{}, false
 }
+
+// Variables names every environment variable that holds a setting.
+func Variables() []string {
+	names := []string{prefix + keyEnvFile}
+	for _, s := range described() {
+		names = append(names, prefix+s.key)
+	}
+	return names
+}

@@ -74,6 +74,7 @@ func (g gate) checkFiles() []Finding {
 	findings := []Finding{ok("installed", "up to date, and points at this binary")}
 	findings = append(findings, g.checkDialect()...)
 	findings = append(findings, g.checkSwitches()...)
+	findings = append(findings, g.checkFolder()...)
 	if g.Agent.Name == "codex" {
 		findings = append(findings, g.storedTrust())
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/prompt-gate/prompt-gate/internal/agents"
 	"github.com/prompt-gate/prompt-gate/internal/install"
 	"github.com/prompt-gate/prompt-gate/internal/install/document"
 )
@@ -87,7 +88,7 @@ func shellLine(value json.RawMessage) (line string) {
 }
 
 func (g gate) probeTool(ctx context.Context) error {
-	server := g.command(ctx, g.Binary, "serve", "--hook", g.Agent.Name)
+	server := g.command(ctx, g.Binary, agents.HookServerArgs(g.Agent.Name)...)
 	session, err := mcp.NewClient(&mcp.Implementation{Name: product + "-doctor"}, nil).Connect(ctx, &mcp.CommandTransport{Command: server}, nil)
 	if err != nil {
 		return err

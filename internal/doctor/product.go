@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"time"
 
+	"github.com/prompt-gate/prompt-gate/engine/custom"
 	"github.com/prompt-gate/prompt-gate/internal/approvals"
 	"github.com/prompt-gate/prompt-gate/internal/config"
 	"github.com/prompt-gate/prompt-gate/models"
@@ -39,12 +38,12 @@ func checkModel(ctx context.Context, s config.Settings) Finding {
 	case config.Embedded:
 		return checkEmbeddedModel(ctx, s)
 	case config.Custom:
-		program := s.CustomProvider
-		if slices.Contains([]string{".js", ".mjs", ".cjs"}, filepath.Ext(program)) {
-			program = "node"
+		provider, err := custom.New(custom.Options{Program: s.CustomProvider})
+		if err == nil {
+			err = provider.Check()
 		}
-		if _, err := exec.LookPath(program); err != nil {
-			return fault("model", "the custom provider cannot run: %v", err).cure("correct PROMPT_GATE_CUSTOM_PROVIDER_MODULE")
+		if err != nil {
+			return fault("model", "%v", err).cure("correct PROMPT_GATE_CUSTOM_PROVIDER_MODULE")
 		}
 		return note("model", "the custom provider %s was not tried", s.CustomProvider).cure(tryRewrite)
 	}

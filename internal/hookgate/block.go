@@ -4,15 +4,11 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/prompt-gate/prompt-gate/internal/approvals"
 	"github.com/prompt-gate/prompt-gate/internal/printable"
 	"github.com/prompt-gate/prompt-gate/internal/redact"
 )
-
-// clipboardWait gives up on a clipboard program that hangs.
-const clipboardWait = 2 * time.Second
 
 // block keeps the draft, and follows cause with the ways out.
 func (g *Gate) block(sub Submission, cause string) Decision {
@@ -40,7 +36,7 @@ func (g *Gate) wayOut() string {
 // awaitResubmission blocks the original, and readies text to be submitted in its place.
 func (g *Gate) awaitResubmission(sub Submission, text string) Decision {
 	where := "`prompt-gate last` prints it: submit it"
-	if g.settings.Clipboard && g.copied(text) {
+	if g.settings.Clipboard && g.copy(text) == nil {
 		where = "It is on the clipboard, and `prompt-gate last` prints it: paste and submit it"
 	}
 	decision := blocked("You approved a text that this agent's hook cannot send for you.",
@@ -54,17 +50,6 @@ func (g *Gate) awaitResubmission(sub Submission, text string) Decision {
 		return g.Fail(sub, fmt.Errorf("keeping the approved text: %w", err))
 	}
 	return decision
-}
-
-func (g *Gate) copied(text string) bool {
-	done := make(chan error, 1)
-	go func() { done <- g.copy(text) }()
-	select {
-	case err := <-done:
-		return err == nil
-	case <-time.After(clipboardWait):
-		return false
-	}
 }
 
 func blocked(sentences ...string) Decision {

@@ -17,6 +17,9 @@ type Submission struct {
 	Session string
 	// MachineMade marks a message that no person typed. Set it only on proof.
 	MachineMade bool
+	// Command says whether the agent ran the prompt as a slash command. Where
+	// it does not tell, Command is nil and the prompt's shape decides.
+	Command *bool
 	// History, which may be nil, is called only when a review is needed.
 	History func() []engine.Message
 	// CanReplace says that the agent can send another text, and the original in no request.

@@ -18,8 +18,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/atotto/clipboard"
-
 	"github.com/prompt-gate/prompt-gate/internal/approvals"
 	"github.com/prompt-gate/prompt-gate/internal/config"
 	"github.com/prompt-gate/prompt-gate/internal/promptgate"
@@ -29,6 +27,8 @@ import (
 type Gate struct {
 	settings config.Settings
 	store    *approvals.Store
+	// fault is why the gate cannot work.
+	fault error
 
 	// Inbox has a person review a prompt. New sets the real one.
 	Inbox Reviewer
@@ -43,9 +43,17 @@ func New(settings config.Settings) *Gate {
 		settings: settings,
 		store:    approvals.Open(settings.StateDir),
 		Inbox:    reviewInInbox,
-		copy:     clipboard.WriteAll,
+		copy:     copyToClipboard,
 		spawn:    spawnSelf,
 	}
+}
+
+// Broken returns a Gate for a hook that cannot work, as with a bad setting. It
+// blocks every prompt because of fault, except during a pause: its way out.
+func Broken(stateDir string, fault error) *Gate {
+	g := New(config.Settings{StateDir: stateDir})
+	g.fault = fault
+	return g
 }
 
 // Decide screens sub and, if that leaves it open, has it reviewed in the inbox.
@@ -75,6 +83,11 @@ func (g *Gate) Screen(sub Submission) (decision Decision, decided bool) {
 }
 
 func (g *Gate) screen(sub Submission) (Decision, bool) {
+	if g.fault != nil {
+		if _, paused := g.store.Paused(); !paused {
+			return g.Fail(sub, g.fault), true
+		}
+	}
 	if decision, ok := g.redeem(sub); ok {
 		return decision, true
 	}
@@ -83,6 +96,9 @@ func (g *Gate) screen(sub Submission) (Decision, bool) {
 	}
 	if err := (promptgate.Input{Prompt: sub.Prompt}).Validate(); err != nil {
 		return g.block(sub, "This prompt cannot be reviewed: "+err.Error()), true
+	}
+	if err := findModel(g.settings); err != nil {
+		return g.Fail(sub, err), true
 	}
 	return Decision{}, false
 }

@@ -30,7 +30,7 @@ func (g *Gate) exempt(sub Submission) (Decision, bool) {
 	switch _, paused := g.store.Paused(); {
 	case paused:
 		rule = "paused"
-	case s.PassCommands && isCommand(sub.Prompt, sub.Dir):
+	case s.PassCommands && sub.isCommand():
 		rule = "a slash command"
 	case s.PassReplies && isCommonReply(sub.Prompt), isAmong(sub.Prompt, s.ExtraReplies):
 		rule = "a short reply"
@@ -61,8 +61,15 @@ func cutPrefix(prompt, prefix string) (rest string, found bool) {
 
 func inWord(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }
 
-// isCommand accepts "/name" and "/plugin:name", with any arguments, but no path.
-func isCommand(prompt, dir string) bool {
+func (s Submission) isCommand() bool {
+	if s.Command != nil {
+		return *s.Command
+	}
+	return looksLikeCommand(s.Prompt, s.Dir)
+}
+
+// looksLikeCommand accepts "/name" and "/plugin:name", with any arguments, but no path.
+func looksLikeCommand(prompt, dir string) bool {
 	name, slashed := strings.CutPrefix(strings.TrimSpace(prompt), "/")
 	end := strings.IndexFunc(name, unicode.IsSpace)
 	hasArguments := end >= 0

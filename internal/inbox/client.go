@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 
 	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/environ"
 	"github.com/prompt-gate/prompt-gate/internal/promptgate"
 )
 
@@ -17,10 +17,10 @@ const maxAttempts = 5
 // Client puts questions to the person. It is safe for concurrent use, and does
 // nothing until it is asked. With any error, nothing was chosen.
 type Client struct {
-	// Program is the binary to start as the inbox, and Env its environment.
-	// Unset, they are this process's own.
+	// Program is the binary to start as the inbox, and Env the asker's
+	// environment. Unset, they are this process's own.
 	Program string
-	Env     []string
+	Env     environ.Env
 
 	settings config.Settings
 	home     home
@@ -38,9 +38,8 @@ func (c *Client) Review(ctx context.Context, req ReviewRequest) (promptgate.Outc
 		return promptgate.Outcome{}, err
 	}
 	settings := c.settings
-	if program, err := exec.LookPath(settings.CustomProvider); err == nil {
-		settings.CustomProvider = program // the inbox may have another PATH
-	}
+	settings.Dir, _ = os.Getwd() // one that was deleted leaves the inbox's own
+	settings.Env = c.Env.List()
 	return call[promptgate.Outcome](ctx, c, pathReview, reviewCall{c.asker(), req, settings})
 }
 
@@ -65,11 +64,7 @@ func (c *Client) OpenPage(ctx context.Context) error {
 }
 
 func (c *Client) asker() asker {
-	env := c.Env
-	if env == nil {
-		env = os.Environ()
-	}
-	return asker{Open: c.settings.InboxOpen, Idle: c.settings.InboxIdle, Desktop: desktopVariables(env)}
+	return asker{Open: c.settings.InboxOpen, Idle: c.settings.InboxIdle, Desktop: desktopVariables(c.Env.List())}
 }
 
 // call repeats a request only if the inbox has not taken it.

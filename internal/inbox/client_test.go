@@ -117,8 +117,12 @@ func TestSettingsAndInputTravelWithEachReview(t *testing.T) {
 	settings.ExtraJSON = map[string]any{"seed": json.Number("9007199254740993")}
 	request := prompt("hello")
 	request.Input.History = []engine.Message{{Role: "user", Content: "earlier"}}
-	inboxtest.Review(t, inbox.NewClient(settings), request)
+	client := inbox.NewClient(settings)
+	client.Env = []string{"PROJECT=this"}
+	inboxtest.Review(t, client, request)
 	level := person.Next()
+	settings.Env = client.Env
+	settings.Dir, _ = os.Getwd()
 	if got := <-received; !reflect.DeepEqual(got, settings) {
 		t.Errorf("got  %+v\nwant %+v", got, settings)
 	}
@@ -163,6 +167,16 @@ func TestAWatcherAloneIsNoPerson(t *testing.T) {
 		if outcome, err := inbox.NewClient(settings).Review(t.Context(), request); outcome.Approved() || !errors.Is(err, inbox.ErrUnattended) {
 			t.Errorf("at level %q: %+v, %v", settings.Level, outcome, err)
 		}
+	}
+}
+
+func TestAFailureThatNobodySawIsTheReviewsError(t *testing.T) {
+	t.Parallel()
+	settings := inboxtest.Serve(t, &gatetest.Rewriter{Faults: []error{errors.New("start the server")}})
+	settings.Level = rewrite.Light
+	_, err := inbox.NewClient(settings).Review(t.Context(), inbox.ReviewRequest{Input: pg.Input{Prompt: "hello"}, Unattended: 2 * time.Second})
+	if err == nil || err.Error() != "start the server" {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/prompt-gate/prompt-gate/internal/environ"
 )
 
 // failFast is how long a desktop program has to fail. A browser may run for days.
@@ -29,18 +31,11 @@ func desktopVariables(env []string) []string {
 	})
 }
 
-func (d desktop) getenv(name string) string {
-	for _, variable := range slices.Backward(d) {
-		if value, ok := strings.CutPrefix(variable, name+"="); ok {
-			return value
-		}
-	}
-	return os.Getenv(name)
-}
+func (d desktop) env() environ.Env { return append(os.Environ(), d...) }
 
 // browser is the command that opens a file named after it.
 func (d desktop) browser() ([]string, error) {
-	chosen, _, _ := strings.Cut(d.getenv("BROWSER"), ":")
+	chosen, _, _ := strings.Cut(d.env().Get("BROWSER"), ":")
 	if _, err := exec.LookPath(chosen); err == nil {
 		return []string{chosen}, nil
 	}
@@ -50,7 +45,7 @@ func (d desktop) browser() ([]string, error) {
 		return words, nil
 	case runtime.GOOS == "darwin":
 		return []string{"open"}, nil
-	case d.getenv("DISPLAY") != "" || d.getenv("WAYLAND_DISPLAY") != "":
+	case d.env().Get("DISPLAY") != "" || d.env().Get("WAYLAND_DISPLAY") != "":
 		return []string{"xdg-open"}, nil
 	}
 	return nil, errors.New("there is no display for a browser: answer here with `prompt-gate inbox`, or see the page's address with `prompt-gate inbox --address`")
@@ -66,7 +61,7 @@ func (d desktop) notify(text string) error {
 
 func (d desktop) run(argv []string) error {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Env = append(os.Environ(), d...)
+	cmd.Env = d.env()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Run() }()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -88,7 +89,9 @@ func (c *Client) launch(program string) (exited <-chan error, err error) {
 		syscall.CloseOnExec(fd) // those that this process inherited are not yet
 	}
 	cmd := exec.Command(program, "inbox", "--serve", "--state-dir", c.settings.StateDir)
-	cmd.Dir, cmd.Env, cmd.Stderr = "/", c.Env, log
+	cmd.Dir, cmd.Stderr = "/", log
+	// Root certificates would hold for every later asker. Each brings its own.
+	cmd.Env = slices.DeleteFunc(slices.Clone(c.Env.List()), func(variable string) bool { return strings.HasPrefix(variable, "SSL_CERT_") })
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, err

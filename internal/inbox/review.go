@@ -67,6 +67,9 @@ func (r *reviewer) turn(ctx context.Context, review promptgate.Review) (promptga
 	for {
 		select {
 		case <-ctx.Done():
+			if q.Failure != nil && errors.Is(context.Cause(ctx), ErrUnattended) {
+				return review, q.Failure // nobody has seen it, and it names the cure
+			}
 			return review, context.Cause(ctx)
 		case d := <-r.entry.replies:
 			answer := q.Answer(promptgate.Choice(d.Choice), d.Text)

@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -24,25 +23,28 @@ const (
 // reviewByRequests asks the person from within the call, as the older protocols
 // do. The SDK could emulate round trips there, but stops after ten.
 func (s *Server) reviewByRequests(ctx context.Context, c *call, in promptgate.Input) (*mcp.CallToolResult, error) {
-	outcome, err := s.askByRequests(ctx, c, in, nil)
+	outcome, err := s.askByRequests(ctx, c, in, func(question promptgate.Question, notice string) (*mcp.ElicitResult, error) {
+		return c.elicit(ctx, form(question, notice))
+	})
 	if err != nil {
 		return nil, err
 	}
 	return s.witnessedReply(outcome)
 }
 
-// askByRequests returns errNoDialogs if unseen, which may be nil, says so of the first dialog.
-func (s *Server) askByRequests(ctx context.Context, c *call, in promptgate.Input, unseen func(*mcp.ElicitResult, error, time.Duration) bool) (promptgate.Outcome, error) {
+// asker gets the answer to one question, as the fields of form.
+type asker func(question promptgate.Question, notice string) (*mcp.ElicitResult, error)
+
+func (s *Server) askByRequests(ctx context.Context, c *call, in promptgate.Input, ask asker) (promptgate.Outcome, error) {
 	review, err := s.start(ctx, c, in)
 	if err != nil {
 		return promptgate.Outcome{}, err
 	}
 	p, notice := pending{review: review}, ""
-	for ; !p.review.Done(); unseen = nil {
-		began := time.Now()
-		response, err := c.elicit(ctx, form(p.review.Question(), notice))
-		if unseen != nil && unseen(response, err, time.Since(began)) {
-			return promptgate.Outcome{}, errNoDialogs
+	for !p.review.Done() {
+		response, err := ask(p.review.Question(), notice)
+		if errors.Is(err, errNoDialogs) {
+			return promptgate.Outcome{}, err
 		}
 		if err != nil {
 			return promptgate.Outcome{}, unanswered(p.review, err)
@@ -151,7 +153,21 @@ func unanswered(review promptgate.Review, err error) error {
 // a default, which clients submit unasked or do not show.
 func inForm(choice promptgate.Choice) bool { return choice != promptgate.Edit }
 
+// form is one dialog for the choice and the feedback.
 func form(question promptgate.Question, notice string) *mcp.ElicitParams {
+	params, schema := choiceForm(question, notice)
+	if question.Offers(promptgate.Update) {
+		addProperty(schema, "feedback", feedbackField("Only for update: what should change?"))
+	}
+	return params
+}
+
+// feedbackField has no maxLength: the gate can ask again, where the SDK would end the review.
+func feedbackField(description string) *jsonschema.Schema {
+	return &jsonschema.Schema{Type: "string", Title: "Feedback", Description: description}
+}
+
+func choiceForm(question promptgate.Question, notice string) (*mcp.ElicitParams, *jsonschema.Schema) {
 	var choices []promptgate.Choice
 	var labels []string
 	for _, option := range question.Options {
@@ -164,9 +180,5 @@ func form(question promptgate.Question, notice string) *mcp.ElicitParams {
 	selected.Title, selected.Extra = "Your choice", map[string]any{"enumNames": labels}
 	schema := objectOf("selected")
 	addProperty(schema, "selected", selected)
-	if question.Offers(promptgate.Update) {
-		// It has no maxLength: the gate can ask again, where the SDK would end the review.
-		addProperty(schema, "feedback", &jsonschema.Schema{Type: "string", Title: "Feedback", Description: "Only for update: what should change?"})
-	}
-	return &mcp.ElicitParams{Mode: "form", Message: notice + describe(question), RequestedSchema: schema}
+	return &mcp.ElicitParams{Mode: "form", Message: notice + describe(question), RequestedSchema: schema}, schema
 }

@@ -93,7 +93,7 @@ func (s *Server) decide(ctx context.Context, c *call, sub hookgate.Submission) h
 	}
 	outcome, err := promptgate.Outcome{}, errNoDialogs
 	if showsForms(c.req.ClientCapabilities()) {
-		outcome, err = s.askByRequests(ctx, c, gate.Input(sub), wasUnseen)
+		outcome, err = s.askByRequests(ctx, c, gate.Input(sub), c.askInTurn(ctx))
 	}
 	switch {
 	case errors.Is(err, errNoDialogs):
@@ -103,6 +103,32 @@ func (s *Server) decide(ctx context.Context, c *call, sub hookgate.Submission) h
 		return gate.Fail(sub, err)
 	}
 	return gate.Conclude(sub, outcome)
+}
+
+// askInTurn asks for the choice alone, and for feedback only after update: Codex
+// sorts a dialog's fields by name, and has each one confirmed. It returns
+// errNoDialogs if no person saw the first dialog.
+func (c *call) askInTurn(ctx context.Context) asker {
+	seen := false
+	return func(question promptgate.Question, notice string) (*mcp.ElicitResult, error) {
+		params, _ := choiceForm(question, notice)
+		began := time.Now()
+		response, err := c.elicit(ctx, params)
+		if !seen && wasUnseen(response, err, time.Since(began)) {
+			return nil, errNoDialogs
+		}
+		seen = true
+		if err != nil || response.Action != "accept" || response.Content["selected"] != string(promptgate.Update) || question.Revisions >= promptgate.MaxRevisions {
+			return response, err
+		}
+		schema := objectOf()
+		addProperty(schema, "feedback", feedbackField("What should change?"))
+		feedback, err := c.elicit(ctx, &mcp.ElicitParams{Mode: "form", Message: params.Message, RequestedSchema: schema})
+		if err == nil && feedback.Action == "accept" { // without feedback, the gate asks for the choice again
+			response.Content["feedback"] = feedback.Content["feedback"]
+		}
+		return response, err
+	}
 }
 
 // wasUnseen recognises a client that cannot show a dialog, or dismisses it by

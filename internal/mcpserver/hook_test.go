@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -60,7 +61,8 @@ func TestGateHookIsListedOnlyForAHook(t *testing.T) {
 
 func TestGateHookPassesOnlyTheApprovedText(t *testing.T) {
 	rewriter := &gatetest.Rewriter{}
-	p := says(choose("light", ""), choose("update", "more"), choose("rewritten", ""), choose("cancel", ""), choose("original", ""), choose("cancel", ""))
+	p := says(choose("light", ""), choose("update", ""), &mcp.ElicitResult{Action: "cancel"},
+		choose("update", ""), &mcp.ElicitResult{Action: "accept", Content: object{"feedback": "more"}}, choose("rewritten", ""), choose("cancel", ""), choose("original", ""), choose("cancel", ""))
 	c := olderStdio.connect(t, hookServer(t, rewriter, config.HeadlessPass), p.options())
 	c.wantHook(object{"prompt": "yes"}, "")
 	c.wantHook(object{"prompt": "<notice/>"}, "")
@@ -71,6 +73,21 @@ func TestGateHookPassesOnlyTheApprovedText(t *testing.T) {
 	c.wantHook(object{"prompt": "another", "transcript_path": nil}, "")
 	if history := rewriter.Requests()[0].History; len(history) != 1 || history[0].Content != "from log" {
 		t.Errorf("the conversation was %v", history)
+	}
+}
+
+func TestGateHookAsksForOneFieldAtATime(t *testing.T) {
+	answers := []object{{"selected": "light"}, {"selected": "update"}, {"feedback": "more"}, {"selected": "original"}}
+	var asked []string
+	p := person(func(params *mcp.ElicitParams) *mcp.ElicitResult {
+		answer := answers[len(asked)]
+		fields := params.RequestedSchema.(map[string]any)["properties"].(map[string]any)
+		asked = append(asked, strings.Join(slices.Sorted(maps.Keys(fields)), "+"))
+		return &mcp.ElicitResult{Action: "accept", Content: answer}
+	})
+	olderStdio.connect(t, hookServer(t, &gatetest.Rewriter{}, ""), p.options()).wantHook(object{"prompt": "fix it"}, "")
+	if !slices.Equal(asked, []string{"selected", "selected", "feedback", "selected"}) {
+		t.Errorf("the dialogs had the fields %q", asked)
 	}
 }
 

@@ -24,13 +24,6 @@ type cancelledResult struct {
 	SelectedPrompt *string           `json:"selected_prompt"`
 }
 
-type errorResult struct {
-	Status         string          `json:"status"`
-	ErrorKind      promptgate.Kind `json:"error_kind"`
-	Message        string          `json:"message"`
-	SelectedPrompt *string         `json:"selected_prompt"`
-}
-
 // relayed stands in the JSON because some clients give their model nothing else.
 type relayed struct {
 	Menu     string `json:"menu"`
@@ -85,7 +78,7 @@ func outcomeReply(outcome promptgate.Outcome) (*mcp.CallToolResult, error) {
 }
 
 func errorReply(failure *promptgate.Error) (*mcp.CallToolResult, error) {
-	result, err := reply(errorResult{Status: "error", ErrorKind: failure.Kind, Message: failure.Message})
+	result, err := reply(failure.Result())
 	if err != nil {
 		return nil, err
 	}

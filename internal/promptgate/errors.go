@@ -58,3 +58,16 @@ func AsError(err error) *Error {
 	}
 	return &Error{Kind: kind, Message: err.Error(), cause: err}
 }
+
+// ErrorResult is a failure as the tools and `rewrite --json` give it.
+type ErrorResult struct {
+	Status         string  `json:"status"`
+	Kind           Kind    `json:"error_kind"`
+	Message        string  `json:"message"`
+	SelectedPrompt *string `json:"selected_prompt"`
+}
+
+// Result is e for a program to read.
+func (e *Error) Result() ErrorResult {
+	return ErrorResult{Status: "error", Kind: e.Kind, Message: e.Message}
+}

@@ -40,6 +40,7 @@ func (r *rig) play(s gatetest.Scenario) {
 }
 
 func TestScenarios(t *testing.T) {
+	t.Parallel()
 	for _, kind := range []string{"xterm", "dumb"} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
@@ -95,6 +96,7 @@ func TestAPasteThatSpansTheQuestionNeverChooses(t *testing.T) {
 }
 
 func TestOnlyAKeyOnItsOwnChooses(t *testing.T) {
+	t.Parallel()
 	for name, keys := range map[string]string{
 		"Enter":          "\r",
 		"Esc":            "\x1b",
@@ -122,6 +124,7 @@ func TestOnlyAKeyOnItsOwnChooses(t *testing.T) {
 }
 
 func TestOtherWaysToPressAKey(t *testing.T) {
+	t.Parallel()
 	for _, keys := range []string{"2\r", "2\n", "２"} {
 		r := newRig(t, 80, 24).start(offering(rewrite.Candidate{Text: "new"}), "old")
 		r.press(versionMenu, keys)
@@ -142,6 +145,7 @@ func TestLeavingAtAnyPointCancels(t *testing.T) {
 	} {
 		for _, last := range []int{0, 1, 2, 3, 4, 6} {
 			t.Run(how+" at "+path[last].sees, func(t *testing.T) {
+				t.Parallel()
 				gate, resume := paused("")
 				r := newRig(t, 80, 24).start(gate, "")
 				for _, step := range path[:last] {
@@ -185,6 +189,7 @@ func TestAHangUpSavesWhatWasTyped(t *testing.T) {
 }
 
 func TestTypingAndPastingAPrompt(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ keys, want string }{
 		"marked paste":   {"why:\x1b\r" + paste("all:\r\tmake \x1b[31mx\r") + "\r", "why:\nall:\n\tmake \x1b[31mx\n"},
 		"unmarked paste": {"one\r\n\ttwo\rthree\r", "one\n\ttwo\nthree"},
@@ -214,6 +219,7 @@ func TestEscLeavesFeedbackForLater(t *testing.T) {
 }
 
 func TestEditors(t *testing.T) {
+	t.Parallel()
 	const text = "new $(exit 1) `x`"
 	for name, c := range map[string]struct{ script, sees, want string }{
 		"appends":      {`echo more >> "$1"`, "edited", text + "\nmore"},

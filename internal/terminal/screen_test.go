@@ -92,6 +92,7 @@ func TestAPastedLogIsFoldedOnlyInTheOriginal(t *testing.T) {
 }
 
 func TestAWindowOfAnySizeTakesAChoice(t *testing.T) {
+	t.Parallel()
 	for _, size := range [][2]int{{1, 1}, {2, 3}, {5, 2}, {12, 4}} {
 		r := newRig(t, size[0], size[1]).start(offering(rewrite.Candidate{Text: "新しい文"}), "古い")
 		r.Until("the choice", func() bool {
@@ -128,6 +129,7 @@ func TestADraftMayBeReplacedAndFollowsItsEnd(t *testing.T) {
 }
 
 func TestNoTextDrivesTheTerminal(t *testing.T) {
+	t.Parallel()
 	const hostile = "a\x1b]0;title\a\rb\u202Ec"
 	for _, kind := range []string{"xterm", "dumb"} {
 		gate := promptgate.New(writer(func(_ context.Context, req rewrite.Request) (rewrite.Candidate, error) {

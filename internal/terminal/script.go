@@ -43,8 +43,7 @@ func (s *Script) Finish(result promptgate.Result, failure error) error {
 		if !s.JSON {
 			return failure
 		}
-		known := promptgate.AsError(failure)
-		return errors.Join(failure, s.writeJSON(errorObject{Status: "error", Kind: known.Kind, Message: known.Message}))
+		return errors.Join(failure, s.writeJSON(promptgate.AsError(failure).Result()))
 	}
 	if s.JSON {
 		return s.writeJSON(result)
@@ -58,14 +57,6 @@ func (s *Script) Finish(result promptgate.Result, failure error) error {
 		fmt.Fprintln(s.Stderr, "warning:", printable.Line(warning))
 	}
 	return err
-}
-
-// errorObject is what rewrite_prompt returns when it fails.
-type errorObject struct {
-	Status         string          `json:"status"`
-	Kind           promptgate.Kind `json:"error_kind"`
-	Message        string          `json:"message"`
-	SelectedPrompt *string         `json:"selected_prompt"`
 }
 
 // writeJSON also escapes the control and format characters that JSON allows

@@ -20,29 +20,22 @@ func codexReview(t *testing.T, c client) (*desk, screen) {
 	return d, s
 }
 
-// codexChoose fills in the dialog that shows sees. Codex asks for the fields in alphabetical order.
-func codexChoose(s screen, sees, feedback, choice string) {
-	s.waitFor(sees)
-	if feedback != "" {
-		s.tmux("send-keys", "-l", feedback)
-	}
-	s.press("Field 1/2", "Enter")
-	s.press("Field 2/2", choice)
-}
-
 func TestCodexScreen(t *testing.T) {
 	forClients(t, func(t *testing.T, c client) {
 		t.Run("original", func(t *testing.T) {
 			d, s := codexReview(t, c)
-			codexChoose(s, firstAdvice, "", "1")
+			s.press(firstAdvice, "1")
 			s.waitFor(modelAnswer)
 			d.sent(original)
 			d.neverSent(restated, firstAdvice)
 		})
 		t.Run("update", func(t *testing.T) {
 			d, s := codexReview(t, c)
-			codexChoose(s, firstAdvice, feedback, "3")
-			codexChoose(s, laterAdvice, "", "2")
+			s.press(firstAdvice, "3")
+			s.waitFor("What should change?")
+			s.tmux("send-keys", "-l", feedback)
+			s.press(feedback, "Enter")
+			s.press(laterAdvice, "2")
 			s.waitFor("You approved")
 			d.neverSent(slip, restated)
 			_, approved, _ := strings.Cut(d.gate("last"), restated) // after a note for the person
@@ -65,5 +58,14 @@ func TestCodexWithoutATranscript(t *testing.T) {
 		c.headless = append(c.headless, "--ephemeral")
 		d, _ := gatedDesk(t, c)
 		d.approve(d.rewriteOf(original))
+	}, "codex")
+}
+
+func TestCodexHandsOnTheSettingsInItsEnvironment(t *testing.T) {
+	forClients(t, func(t *testing.T, c client) {
+		d, _ := gatedDesk(t, c)
+		d.setenv("PROMPT_GATE_LEVEL=heavy")
+		d.submit(original).wait()
+		d.stopped()
 	}, "codex")
 }

@@ -5,6 +5,7 @@ package agents
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -57,4 +58,58 @@ func TestOpenCodePassesASlashCommand(t *testing.T) {
 		d.submit("the attic").succeeds()
 		d.sent("Tidy up the attic")
 	}, "opencode1")
+}
+
+func TestQwenPassesASlashCommand(t *testing.T) {
+	forClients(t, func(t *testing.T, c client) {
+		d, _ := gatedDesk(t, c, "unattended_ms = 1")
+		d.write(".qwen/commands/tidy.md", "Tidy up {{args}}")
+		d.submit("/tidy the attic").succeeds()
+		d.sent("Tidy up the attic")
+	}, "qwen")
+}
+
+func TestAPromptThatOnlyLooksLikeACommandIsStopped(t *testing.T) {
+	forClients(t, func(t *testing.T, c client) {
+		d, _ := gatedDesk(t, c, "unattended_ms = 1")
+		d.submit("/checkout returns 500").wait()
+		d.neverSent("returns 500")
+		if last := d.gate("last"); last != "/checkout returns 500" {
+			t.Errorf("the gate kept %q", last)
+		}
+	}, "claude", "qwen", "opencode1")
+}
+
+func TestGatedInAnUntrustedFolder(t *testing.T) {
+	forClients(t, func(t *testing.T, c client) {
+		d, _ := gatedDesk(t, c, "unattended_ms = 1")
+		d.setenv("GEMINI_CLI_TRUST_WORKSPACE=false")
+		d.write(".gemini/trustedFolders.json", toJSON(object{d.project: "DO_NOT_TRUST"}))
+		d.write(".copilot/config.json", "{}")
+		if c.name == "gemini" { // it refuses to run there without a screen
+			s := d.open()
+			s.waitFor("Type your message")
+			s.enter(original, original)
+			s.waitFor("Nobody came")
+		} else {
+			d.submit(original).wait()
+		}
+		d.stopped()
+	}, "gemini", "copilot")
+}
+
+func TestDoctorAgreesWithCopilotOnAProjectsTrust(t *testing.T) {
+	forClients(t, func(t *testing.T, c client) {
+		d, _ := gatedDesk(t, c, "unattended_ms = 1")
+		d.gate("uninstall", c.agent)
+		d.gate("install", c.agent, "--project")
+		for _, folder := range []string{d.project, d.home, d.project + "-2"} {
+			d.write(".copilot/config.json", toJSON(object{"trustedFolders": []string{folder}}))
+			report := d.start([]string{gateBinary, "doctor"}).wait()
+			d.submit(original).wait()
+			if sent := len(d.model.requestsWith(slip)) > 0; sent != strings.Contains(report, "does not trust this folder") {
+				t.Fatalf("with %s trusted, sent is %t, and the doctor says:\n%s", folder, sent, report)
+			}
+		}
+	}, "copilot")
 }

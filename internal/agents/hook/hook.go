@@ -12,7 +12,6 @@ import (
 	"github.com/prompt-gate/prompt-gate/engine"
 	"github.com/prompt-gate/prompt-gate/internal/agents"
 	"github.com/prompt-gate/prompt-gate/internal/agents/transcript"
-	"github.com/prompt-gate/prompt-gate/internal/approvals"
 	"github.com/prompt-gate/prompt-gate/internal/config"
 	"github.com/prompt-gate/prompt-gate/internal/hookgate"
 )
@@ -84,11 +83,8 @@ func (h Hook) decide(in input, inputErr error, work func(*hookgate.Gate, config.
 			return work(hookgate.New(settings), settings, d, sub)
 		}
 	}
-	// Pausing is the way out that the block names, so it must work now too.
-	if _, paused := approvals.Open(settings.StateDir).Paused(); paused {
-		return d.answer(hookgate.Decision{Action: hookgate.Pass})
-	}
-	return d.answer(hookgate.New(settings).Fail(sub, err))
+	decision, _ := hookgate.Broken(settings.StateDir, err).Screen(sub)
+	return d.answer(decision)
 }
 
 func (h Hook) submission(in input, d dialect) hookgate.Submission {
@@ -98,6 +94,7 @@ func (h Hook) submission(in input, d dialect) hookgate.Submission {
 		Dir:         in.dir(),
 		Session:     in.session(),
 		MachineMade: isMachineMade(h.Agent, h.Plugin, in),
+		Command:     in.command(),
 		CanReplace:  d.replace != nil,
 		Deadline:    time.Now().Add(agents.HookTimeout),
 		Detach:      d.impatient,

@@ -54,6 +54,9 @@ type input struct {
 	// Submitted is what Qwen Code saw the person type, if it knows.
 	Submitted string `json:"submitted_prompt"`
 
+	// Command comes from our plugins, where they know whether the prompt is a slash command.
+	Command *bool `json:"command"`
+
 	// Origin, Hidden and Terminal come from our mod for Claude Code.
 	Origin   string `json:"origin"`
 	Hidden   bool   `json:"hidden"`
@@ -99,6 +102,16 @@ func parseInput(text string) (in input, err error) {
 
 func (in input) prompt() string {
 	return *cmp.Or(in.Prompt, in.Windsurf.Prompt, in.Cline.Prompt, new(string))
+}
+
+// command is nil unless the input shows whether the prompt is a slash command.
+func (in input) command() *bool {
+	typed := strings.Fields(in.Submitted)
+	if len(typed) == 0 {
+		return in.Command
+	}
+	// Qwen Code gives a command expanded, so a name that is still there was not one.
+	return new(strings.HasPrefix(typed[0], "/") && !strings.Contains(in.prompt(), typed[0]))
 }
 
 func (in input) session() string {

@@ -43,6 +43,7 @@ async function ask($, flags, input) {
 async function decide($, event) {
   const reply = await ask($, [], JSON.stringify({
     prompt: event.text,
+    command: false,
     origin: event.origin.kind,
     hidden: event.isMeta,
     terminal: event.origin.kind === "composer" && (await $.session.surfaces()).includes("terminal"),

@@ -7,7 +7,7 @@ const binary = "prompt-gate";
 
 /** @typedef {{decision: "pass"} | {decision: "replace", prompt: string} | {decision: "block", reason: string}} Reply */
 /** @typedef {{type: string, text?: string, synthetic?: boolean}} Part */
-/** @typedef {{id: string, parentID: string | undefined, cwd: string}} Session */
+/** @typedef {{id: string, parentID: string | undefined, cwd: string, command?: boolean}} Session */
 
 /**
  * Returns the text to send, or throws.
@@ -15,12 +15,12 @@ const binary = "prompt-gate";
  * @param {Session} session
  * @returns {Promise<string>}
  */
-async function gate(prompt, { id, parentID, cwd }) {
+async function gate(prompt, { id, parentID, cwd, command }) {
   const child = spawn(binary, ["hook", "opencode"], { stdio: ["pipe", "pipe", "ignore"] });
   /** @type {Reply} */
   const reply = await new Promise((resolve, reject) => {
     child.on("error", reject);
-    child.stdin.on("error", reject).end(JSON.stringify({ prompt, session_id: id, parentAgentId: parentID, cwd }));
+    child.stdin.on("error", reject).end(JSON.stringify({ prompt, session_id: id, parentAgentId: parentID, cwd, command }));
     readAll(child.stdout).then(JSON.parse).then(resolve, reject);
   }).catch(() => ({ decision: "block", reason: "prompt-gate stopped or is missing, so nothing was sent. Run prompt-gate doctor." }));
   if (reply.decision === "pass") return prompt;
@@ -55,8 +55,9 @@ export default {
         commands.delete(id);
         const { data } = await client.session.get({ path: { id } });
         for (const part of typedParts(parts)) {
-          const typed = command && command.text === part.text ? command.line : (part.text ?? "");
-          const approved = await gate(typed, { id, parentID: data?.parentID, cwd: directory });
+          const line = command?.text === part.text ? command?.line : undefined;
+          const typed = line ?? part.text ?? "";
+          const approved = await gate(typed, { id, parentID: data?.parentID, cwd: directory, command: line !== undefined });
           if (approved !== typed) part.text = approved;
         }
       },

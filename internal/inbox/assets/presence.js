@@ -5,7 +5,8 @@ import { call } from "./session.js";
 /** How long a tab in front counts as looked at after it was last touched, in ms. */
 const ATTENTION = 90_000;
 
-let lastTouch = Date.now();
+/** Zero until a person touches the tab: it opens, and takes the focus, by itself. */
+let lastTouch = 0;
 let isWaiting = false;
 let hasActed = false;
 
@@ -39,6 +40,6 @@ function touched(event) {
 
 for (const type of ["keydown", "pointerdown", "pointermove", "wheel"]) addEventListener(type, touched, { passive: true });
 addEventListener("focus", () => {
-  lastTouch = Date.now();
+  lastTouch &&= Date.now();
   reportLooking();
 });

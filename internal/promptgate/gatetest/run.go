@@ -47,13 +47,14 @@ func (s Scenario) Uses(at promptgate.Stage, choice promptgate.Choice) bool {
 	return slices.ContainsFunc(s.Moves, func(m Move) bool { return m.At == at && m.Choice == choice })
 }
 
-// Run plays every scenario as a subtest. play drives a front end over gate: it
+// Run plays every scenario as a parallel subtest. play drives a front end over gate: it
 // submits s.Prompt, makes s.Moves in order, checks what each Sees, and returns
 // the text that the front end gave out as approved, or "" if it cancelled.
 func Run(t *testing.T, play func(t *testing.T, gate *promptgate.Gate, s Scenario) (approved string)) {
 	t.Helper()
 	for _, s := range Scenarios() {
 		t.Run(s.Name, func(t *testing.T) {
+			t.Parallel()
 			rewriter := &Rewriter{Faults: s.Faults}
 			gate := promptgate.New(rewriter, s.Standing)
 			defer gate.Close()
