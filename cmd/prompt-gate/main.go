@@ -105,6 +105,8 @@ Started with no command and no terminal, as MCP clients do, it runs "serve".`,
 		newResumeCommand(a),
 		newLastCommand(a),
 		newHookCommand(a),
+		newDoctorCommand(a),
+		newProxyCommand(a),
 		newVersionCommand(),
 	)
 	return root
