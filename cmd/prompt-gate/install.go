@@ -10,10 +10,10 @@ import (
 
 	"github.com/prompt-gate/prompt-gate/internal/agents"
 	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/hookgate"
 	"github.com/prompt-gate/prompt-gate/internal/install"
 	"github.com/prompt-gate/prompt-gate/internal/install/installcli"
 	"github.com/prompt-gate/prompt-gate/internal/terminal"
-	"github.com/prompt-gate/prompt-gate/models"
 )
 
 func newInstallCommand(a *app) *cobra.Command {
@@ -87,8 +87,8 @@ func workingDir() (string, error) {
 
 func (a *app) modelProblem() error {
 	s, err := a.settings(nil)
-	if err == nil && s.Provider == config.Embedded {
-		_, err = models.Open(s.ModelsDir).Resolve(s.Model)
+	if err != nil {
+		return err
 	}
-	return err
+	return hookgate.FindModel(s)
 }

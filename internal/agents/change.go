@@ -78,7 +78,7 @@ func (h hookEntry) isOurs(agent string) bool {
 		return !slices.ContainsFunc(h.Hooks, func(inner hookEntry) bool { return !inner.isOurs(agent) })
 	}
 	command := h.Command + h.Bash
-	return h.Server == product && h.Tool == hookTool ||
+	return h.Server == product && h.Tool == HookTool ||
 		strings.Contains(command, product) && strings.Contains(command, " hook "+agent)
 }
 

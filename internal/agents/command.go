@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	product  = "prompt-gate"
-	hookTool = "gate_hook"
+	product = "prompt-gate"
+	// HookTool is the MCP tool that an agent calls as its hook.
+	HookTool = "gate_hook"
 
 	// HookTimeout is how long agents are told to wait for the gate. Several let
 	// the prompt through when it runs out, so a hook must answer sooner.

@@ -60,7 +60,7 @@ func codex() Agent {
 			return []Change{
 				{Kind: SetTOML, Path: settings(s), Key: []string{"mcp_servers", product}, Content: []byte(table)},
 				s.appendHook(s.path("hooks.json", ".codex/hooks.json"), "UserPromptSubmit", group(hookEntry{
-					Type: "mcp_tool", Server: product, Tool: hookTool,
+					Type: "mcp_tool", Server: product, Tool: HookTool,
 					Input: map[string]string{
 						"prompt": "${prompt}", "session_id": "${session_id}", "cwd": "${cwd}", "transcript_path": "${transcript_path}",
 					},

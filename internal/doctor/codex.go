@@ -16,11 +16,8 @@ import (
 	"github.com/prompt-gate/prompt-gate/internal/install/document"
 )
 
-const (
-	hookTool = "gate_hook"
-	// codexEvent is UserPromptSubmit as Codex spells it in its records.
-	codexEvent = "user_prompt_submit"
-)
+// codexEvent is UserPromptSubmit as Codex spells it in its records.
+const codexEvent = "user_prompt_submit"
 
 // codexHook is Codex's view of one hook.
 type codexHook struct {
@@ -66,7 +63,7 @@ func (g gate) storedTrust() Finding {
 		for j, hook := range group.Hooks {
 			for _, path := range []string{part.Path, filepath.Join(resolved, filepath.Base(part.Path))} {
 				state, _ := config.Get([]string{"hooks", "state", fmt.Sprintf("%s:%s:%d:%d", path, codexEvent, i, j)})
-				if hook["tool"] == hookTool && hook["server"] == product && document.Equal(document.Field(state, "trusted_hash"), codexDigest(hook)) {
+				if hook["tool"] == agents.HookTool && hook["server"] == product && document.Equal(document.Field(state, "trusted_hash"), codexDigest(hook)) {
 					return codexHook{TrustStatus: "trusted", Enabled: string(document.Field(state, "enabled")) != "false"}.finding()
 				}
 			}
@@ -116,7 +113,7 @@ func (g gate) askCodex(ctx context.Context) (verdict Finding, answered bool) {
 	}
 	path := g.codexHooksPart().Path
 	for _, hook := range list.Data[0].Hooks {
-		if hook.Server == product && hook.Tool == hookTool && install.SameFile(hook.SourcePath, path) {
+		if hook.Server == product && hook.Tool == agents.HookTool && install.SameFile(hook.SourcePath, path) {
 			return hook.finding(), true
 		}
 	}

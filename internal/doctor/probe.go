@@ -94,7 +94,7 @@ func (g gate) probeTool(ctx context.Context) error {
 		return err
 	}
 	defer session.Close()
-	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: hookTool, Arguments: map[string]any{"prompt": 0}})
+	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: agents.HookTool, Arguments: map[string]any{"prompt": 0}})
 	if err != nil {
 		return err
 	}

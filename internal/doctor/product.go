@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/prompt-gate/prompt-gate/engine/custom"
 	"github.com/prompt-gate/prompt-gate/internal/approvals"
 	"github.com/prompt-gate/prompt-gate/internal/config"
+	"github.com/prompt-gate/prompt-gate/internal/hookgate"
 	"github.com/prompt-gate/prompt-gate/models"
 )
 
@@ -38,11 +38,7 @@ func checkModel(ctx context.Context, s config.Settings) Finding {
 	case config.Embedded:
 		return checkEmbeddedModel(ctx, s)
 	case config.Custom:
-		provider, err := custom.New(custom.Options{Program: s.CustomProvider})
-		if err == nil {
-			err = provider.Check()
-		}
-		if err != nil {
+		if err := hookgate.FindModel(s); err != nil {
 			return fault("model", "%v", err).cure("correct PROMPT_GATE_CUSTOM_PROVIDER_MODULE")
 		}
 		return note("model", "the custom provider %s was not tried", s.CustomProvider).cure(tryRewrite)

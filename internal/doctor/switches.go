@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prompt-gate/prompt-gate/internal/agents"
 	"github.com/prompt-gate/prompt-gate/internal/install"
 )
 
@@ -61,7 +62,7 @@ func (g gate) switches() (files []string, settings []offSwitch, variables []stri
 		const server = "mcp_servers." + product
 		return []string{project(".codex/config.toml"), user("config.toml")}, []offSwitch{
 			whenFalse("features.hooks"), whenFalse("features.codex_hooks"), whenFalse(server + ".enabled"),
-			whenListed(server+".disabled_tools", hookTool), unlessListed(server+".enabled_tools", hookTool),
+			whenListed(server+".disabled_tools", agents.HookTool), unlessListed(server+".enabled_tools", agents.HookTool),
 		}, nil
 	case "gemini":
 		return []string{managed("gemini-cli/settings.json", "GeminiCli/settings.json"), project(".gemini/settings.json"), user("settings.json")},

@@ -75,7 +75,7 @@ func (g *Gate) review(ctx context.Context, s config.Settings, sub Submission) (p
 	var outcome promptgate.Outcome
 	done := make(chan error, 1)
 	go func() {
-		err := errCrashed
+		err := ErrCrashed
 		defer func() {
 			_ = recover()
 			done <- err

@@ -60,7 +60,7 @@ func Broken(stateDir string, fault error) *Gate {
 func (g *Gate) Decide(ctx context.Context, sub Submission) (decision Decision) {
 	defer func() {
 		if recover() != nil {
-			decision = g.Fail(sub, errCrashed)
+			decision = g.Fail(sub, ErrCrashed)
 		}
 	}()
 	if decision, decided := g.screen(sub); decided {
@@ -69,8 +69,8 @@ func (g *Gate) Decide(ctx context.Context, sub Submission) (decision Decision) {
 	return g.Ask(ctx, sub)
 }
 
-// errCrashed leaves out the panic's value, which may quote the prompt.
-var errCrashed = errors.New("the gate crashed, which is a bug")
+// ErrCrashed leaves out the panic's value, which may quote the prompt.
+var ErrCrashed = errors.New("the gate crashed, which is a bug")
 
 // Screen decides all that needs no person. Otherwise it keeps the draft, so
 // that it outlives a front end that dies in mid-review. It spends an approval,
@@ -97,7 +97,7 @@ func (g *Gate) screen(sub Submission) (Decision, bool) {
 	if err := (promptgate.Input{Prompt: sub.Prompt}).Validate(); err != nil {
 		return g.block(sub, "This prompt cannot be reviewed: "+err.Error()), true
 	}
-	if err := findModel(g.settings); err != nil {
+	if err := FindModel(g.settings); err != nil {
 		return g.Fail(sub, err), true
 	}
 	return Decision{}, false

@@ -6,8 +6,8 @@ import (
 	"github.com/prompt-gate/prompt-gate/models"
 )
 
-// findModel reports a model that is known to be missing, without loading or contacting one.
-func findModel(s config.Settings) error {
+// FindModel reports a model that is known to be missing, without loading or contacting one.
+func FindModel(s config.Settings) error {
 	switch {
 	case s.Provider == config.Embedded && !s.Fallback:
 		_, err := models.Open(s.ModelsDir).Resolve(s.Model)

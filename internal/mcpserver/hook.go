@@ -111,6 +111,10 @@ func (s *Server) decide(ctx context.Context, c *call, sub hookgate.Submission) h
 func (c *call) askInTurn(ctx context.Context) asker {
 	seen := false
 	return func(question promptgate.Question, notice string) (*mcp.ElicitResult, error) {
+		if question.Stage == promptgate.AskLevel {
+			// One digit chooses, and 4 must cancel here as it does at the next question.
+			question.Options[3], question.Options[4] = question.Options[4], question.Options[3]
+		}
 		params, _ := choiceForm(question, notice)
 		began := time.Now()
 		response, err := c.elicit(ctx, params)

@@ -82,6 +82,9 @@ func TestGateHookAsksForOneFieldAtATime(t *testing.T) {
 	p := person(func(params *mcp.ElicitParams) *mcp.ElicitResult {
 		answer := answers[len(asked)]
 		fields := params.RequestedSchema.(map[string]any)["properties"].(map[string]any)
+		if selected, isMenu := fields["selected"].(map[string]any); isMenu && selected["enum"].([]any)[3] != "cancel" {
+			t.Errorf("the fourth choice does not cancel: %v", selected["enum"])
+		}
 		asked = append(asked, strings.Join(slices.Sorted(maps.Keys(fields)), "+"))
 		return &mcp.ElicitResult{Action: "accept", Content: answer}
 	})

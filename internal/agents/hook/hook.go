@@ -4,7 +4,6 @@ package hook
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"os"
 	"time"
@@ -15,9 +14,6 @@ import (
 	"github.com/prompt-gate/prompt-gate/internal/config"
 	"github.com/prompt-gate/prompt-gate/internal/hookgate"
 )
-
-// errCrashed leaves out the panic's value, which may quote the prompt.
-var errCrashed = errors.New("the hook crashed, which is a bug")
 
 // Hook answers one call from an agent. Whatever goes wrong, the answer blocks.
 type Hook struct {
@@ -71,7 +67,7 @@ func (h Hook) decide(in input, inputErr error, work func(*hookgate.Gate, config.
 	settings := config.Settings{StateDir: config.StateDir()}
 	defer func() {
 		if recover() != nil {
-			answer = d.answer(hookgate.New(settings).Fail(sub, errCrashed))
+			answer = d.answer(hookgate.New(settings).Fail(sub, hookgate.ErrCrashed))
 		}
 	}()
 	_ = os.Chdir(sub.Dir) // some agents start hooks elsewhere; without it, only the workspace is unknown

@@ -111,7 +111,7 @@ func (in input) command() *bool {
 		return in.Command
 	}
 	// Qwen Code gives a command expanded, so a name that is still there was not one.
-	return new(strings.HasPrefix(typed[0], "/") && !strings.Contains(in.prompt(), typed[0]))
+	return new(strings.LastIndex(typed[0], "/") == 0 && !strings.Contains(in.prompt(), typed[0]))
 }
 
 func (in input) session() string {

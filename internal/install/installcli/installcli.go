@@ -49,7 +49,7 @@ func (c Command) Run(chosen []agents.Agent) error {
 	}
 	if c.Action == install.AddGate && len(failures) < len(chosen) {
 		if c.ModelProblem != nil {
-			c.say("Warning: no prompt can be rewritten yet: %v", c.ModelProblem)
+			c.say("Warning: prompts are blocked until this is cured: %v", c.ModelProblem)
 		}
 		if !c.DryRun {
 			c.say("`prompt-gate doctor` checks that the gate works.")
