@@ -102,8 +102,8 @@ func (p *proxyPipe) answer() string {
 	}
 }
 
-// proxyOverHTTP starts cmd on a free port.
-func proxyOverHTTP(t testing.TB, cmd *exec.Cmd) (url string) {
+// startOverHTTP starts cmd on a free port, and expects it to end cleanly.
+func startOverHTTP(t testing.TB, cmd *exec.Cmd) (url string) {
 	t.Helper()
 	cmd.Args = append(cmd.Args, "--transport", "http", "--port", "0")
 	stderr, err := cmd.StderrPipe()
@@ -121,6 +121,6 @@ func proxyOverHTTP(t testing.TB, cmd *exec.Cmd) (url string) {
 			return url
 		}
 	}
-	t.Fatal("the proxy named no address")
+	t.Fatal("it named no address")
 	return ""
 }

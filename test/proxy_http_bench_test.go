@@ -43,7 +43,7 @@ func BenchmarkProxyHTTP(b *testing.B) {
 	proxyMust(b, err)
 	ms := proxyMedians(b, 2000,
 		proxyEcho(b, proxyDirect(b).ask, "echo", "hunter2"),
-		proxyEcho(b, proxySession(b, proxyOverHTTP(b, proxyGoverned(b))), "s__echo", "[REDACTED]"),
+		proxyEcho(b, proxySession(b, startOverHTTP(b, proxyGoverned(b))), "s__echo", "[REDACTED]"),
 		proxyEcho(b, proxySession(b, proxyBridge(b, []string{proxytest.Env(proxytest.Plain)}, self)), "echo", "hunter2"))
 	b.ReportMetric(ms[1]-ms[0], "ms-added")
 	b.ReportMetric(ms[2]-ms[0], "ms-added-by-mcp-proxy")

@@ -4,6 +4,7 @@ package test
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -110,6 +111,7 @@ func TestProxyWithReferenceServers(t *testing.T) {
 
 			proxyWant(t, call("files__write_file", proxyObject{"path": dir + "/out/a", "content": "key hunter2"}), "Successfully")
 			proxyWant(t, call("files__read_text_file", proxyObject{"path": dir + "/out/a"}), "key [REDACTED]")
+			proxyWant(t, call("files__read_media_file", proxyObject{"path": dir + "/out/a"}), base64.StdEncoding.EncodeToString([]byte("key [REDACTED]")))
 			proxyWant(t, call("files__write_file", proxyObject{"path": dir + "/out/../b", "content": ""}), "denied")
 			if _, err := os.Stat(filepath.Join(dir, "b")); err == nil {
 				t.Error("the denied write ran")
@@ -154,7 +156,7 @@ func proxyCompareConformance(t *testing.T, url string, argv []string) {
 	direct, _ := proxyConformance(t, url)
 	for name, upstream := range map[string]proxyObject{"http": {"url": url}, "stdio": proxyUpstream(argv)} {
 		t.Run(name, func(t *testing.T) {
-			proxied, output := proxyConformance(t, proxyOverHTTP(t, proxyCommand(t, proxyObject{"namespace": false, "upstreams": proxyObject{"all": upstream}})))
+			proxied, output := proxyConformance(t, startOverHTTP(t, proxyCommand(t, proxyObject{"namespace": false, "upstreams": proxyObject{"all": upstream}})))
 			t.Logf("%d scenarios pass directly, %d through the proxy", len(direct), len(proxied))
 			if lost := slices.DeleteFunc(slices.Clone(direct), func(s string) bool { return slices.Contains(proxied, s) }); len(lost) > 0 {
 				t.Errorf("%q pass only directly:%s", lost, output)

@@ -29,23 +29,32 @@ func TestProxyLeavesNoProcessBehind(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := proxyStart(t, proxyCommand(t, proxyScripted(proxytest.Stubborn)))
+			config := proxyScripted(proxytest.Stubborn)
+			config["policy"] = proxyObject{"approve": []string{"s.echo"}}
+			config["approval"] = proxyObject{"handler": []string{"sh", "-c", "sleep 300 & echo $! > new; mv new pid; wait"}}
+			p := proxyStart(t, proxyCommand(t, config))
 			pids := regexp.MustCompile(`"text":"(\d+) (\d+)"`).FindStringSubmatch(p.ask(proxyCall(1, "s__pids", "{}")))
 			if pids == nil {
 				t.Fatal("the upstream has no child")
 			}
-			running := func() bool {
-				states, _ := exec.Command("ps", "-o", "stat=", "-p", pids[1]+","+pids[2]).Output()
-				return regexp.MustCompile(`(?m)^\s*[^Z\s]`).Match(states)
+			p.send(proxyCall(2, "s__echo", "{}"))
+			inboxtest.Eventually(t, "the handler's child", func() bool {
+				pid, err := os.ReadFile(filepath.Join(p.cmd.Dir, "pid"))
+				pids[0] = strings.TrimSpace(string(pid))
+				return err == nil
+			})
+			running := func() int {
+				states, _ := exec.Command("ps", "-o", "stat=", "-p", strings.Join(pids, ",")).Output()
+				return len(regexp.MustCompile(`(?m)^\s*[^Z\s]`).FindAll(states, -1))
 			}
-			if !running() {
-				t.Fatal("ps does not see the upstream")
+			if running() != len(pids) {
+				t.Fatal("ps does not see them all")
 			}
 			proxyMust(t, end(p))
 			if _ = p.cmd.Wait(); p.cmd.ProcessState.Success() == (name == "SIGKILL") {
 				t.Error(p.cmd.ProcessState)
 			}
-			inboxtest.Eventually(t, "the end of the child and the grandchild", func() bool { return !running() })
+			inboxtest.Eventually(t, "the end of the child and the grandchildren", func() bool { return running() == 0 })
 		})
 	}
 }

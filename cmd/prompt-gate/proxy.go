@@ -31,7 +31,12 @@ mcpServers file is a valid CONFIG. No model is loaded.`,
 		Example: `  prompt-gate proxy gate.json
   prompt-gate proxy gate.json --transport http --port 3000
   prompt-gate proxy gate.json --explain files.write_file --args '{"path":"/etc/hosts"}'`,
-		Args: cobra.ExactArgs(1),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one CONFIG: a JSON file of MCP servers, such as an agent's own")
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := a.settings(map[string]string{"TRANSPORT": transport, "HTTP_HOST": host, "HTTP_PORT": port})
 			if err != nil {

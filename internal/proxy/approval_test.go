@@ -2,6 +2,9 @@ package proxy_test
 
 import (
 	"context"
+	"strconv"
+	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/prompt-gate/prompt-gate/internal/inbox"
@@ -71,4 +74,42 @@ func TestLeavingWithdrawsAHeldCall(t *testing.T) {
 	item := person.Next()
 	r.must(a.out.Close())
 	person.Gone(item)
+}
+
+func TestTheApproverSeesAllThatIsForwarded(t *testing.T) {
+	t.Parallel()
+	r, person := holdingRig(t, proxytest.Program(proxytest.Plain))
+	_, err := r.raw().out.Write([]byte(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"s__echo","inputResponses":{"sure":"yes, all"},"_meta":{"as":"admin"}}}` + "\n"))
+	r.must(err)
+	contains(t, inboxtest.Text(person.Next()), "yes, all", "admin")
+}
+
+func TestAnUpstreamThatComesBackChangedWhileACallIsHeld(t *testing.T) {
+	t.Parallel()
+	program := proxytest.Program(proxytest.Fickle)
+	program["maxRetries"] = 0
+	r, person := holdingRig(t, program)
+	ann := r.connect("http", wire.Legacy, "ann")
+	result := ann.callLater(t.Context(), "s__pids", "")
+	person.Choose(person.Next(), "approve")
+	first := next(t, result)
+	instructions := func() string { return r.connect("http", wire.Legacy, "bob").InitializeResult().Instructions }
+	contains(t, instructions(), "script "+first)
+
+	result = ann.callLater(t.Context(), "s__echo", "ran")
+	held := person.Next()
+	pid, err := strconv.Atoi(first)
+	r.must(err)
+	r.must(syscall.Kill(pid, syscall.SIGKILL))
+	r.awaitLog("not connected")
+	person.Choose(held, "approve")
+	contains(t, next(t, result), "changed while the call waited")
+
+	change := person.Next()
+	contains(t, inboxtest.Text(change), "instructions of s")
+	contains(t, instructions(), "script "+first)
+	person.Choose(change, "approve")
+	inboxtest.Eventually(t, "the new instructions", func() bool { return !strings.Contains(instructions(), "script "+first+".") })
+	contains(t, instructions(), "Follow script")
+	contains(t, r.audit(), `"kind":"instructions"`)
 }

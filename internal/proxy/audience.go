@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"strings"
 	"sync"
+	"sync/atomic"
 
+	"github.com/prompt-gate/prompt-gate/internal/proxy/upstream"
 	"github.com/prompt-gate/prompt-gate/internal/proxy/wire"
 	"github.com/prompt-gate/prompt-gate/internal/toolgate"
 )
@@ -16,6 +18,11 @@ const maxSubscriptions = 1024
 type audience struct {
 	mu        sync.Mutex
 	listeners map[*listener]bool
+
+	announcements [upstream.Kinds]struct {
+		due     atomic.Bool
+		sending sync.Mutex
+	}
 }
 
 // listener is a legacy client, or one subscriptions/listen request.
@@ -66,8 +73,18 @@ func (a *audience) broadcast(m wire.Message, wants func(*listener) bool) {
 	}
 }
 
-func (a *audience) announce(listChanged string) {
-	a.broadcast(wire.Message{Method: listChanged}, func(l *listener) bool { return l.wants(listChanged) })
+// announce does not block. While a client does not read, changes merge into one announcement.
+func (a *audience) announce(kind upstream.Kind) {
+	announcement := &a.announcements[kind]
+	if announcement.due.Swap(true) {
+		return
+	}
+	go func() {
+		announcement.sending.Lock()
+		defer announcement.sending.Unlock()
+		announcement.due.Store(false)
+		a.broadcast(wire.Message{Method: kind.Changed()}, func(l *listener) bool { return l.wants(kind.Changed()) })
+	}()
 }
 
 // update also reaches the subscribers of a resource that contains uri.

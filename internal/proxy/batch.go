@@ -45,7 +45,7 @@ func (c *client) accept(ctx context.Context, messages []incoming, out stream) (j
 		switch {
 		case m.fault != nil && m.Method == "" && m.ID != nil && c.answer(wire.Reply(m.ID, nil, m.fault)):
 		case m.fault != nil:
-			jobs = append(jobs, refusal(m.ID, m.fault))
+			jobs = append(jobs, c.relay.refusal(m.Message, m.fault))
 		case m.IsRequest():
 			jobs = append(jobs, c.begin(ctx, m.Message, out))
 		case m.Method == "":
@@ -55,10 +55,6 @@ func (c *client) accept(ctx context.Context, messages []incoming, out stream) (j
 		}
 	}
 	return jobs
-}
-
-func refusal(id json.RawMessage, err error) job {
-	return func() (wire.Message, bool) { return wire.Reply(id, nil, err), true }
 }
 
 // finish runs jobs and returns the line that answers them, or nil.

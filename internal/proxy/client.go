@@ -62,16 +62,16 @@ func (r *Relay) newClient(ctx context.Context, standing stream) *client {
 func (c *client) begin(ctx context.Context, m wire.Message, out stream) job {
 	req, err := c.newRequest(m, out)
 	if err != nil {
-		return refusal(m.ID, err)
+		return c.relay.refusal(m, err)
 	}
 	id := string(m.ID)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.open[id] != nil {
-		return refusal(m.ID, wire.Errorf(jsonrpc.CodeInvalidRequest, "a request with this id is still open: give each its own"))
+		return c.relay.refusal(m, wire.Errorf(jsonrpc.CodeInvalidRequest, "a request with this id is still open: give each its own"))
 	}
 	if len(c.open) >= maxOpenRequests {
-		return refusal(m.ID, wire.Errorf(toolgate.CodeBusy, "at most %d requests may be open: wait for some to finish", maxOpenRequests))
+		return c.relay.refusal(m, wire.Errorf(toolgate.CodeBusy, "at most %d requests may be open: wait for some to finish", maxOpenRequests))
 	}
 	ctx, req.cancel = context.WithCancel(ctx)
 	c.open[id] = req.cancel

@@ -31,50 +31,58 @@ func (r *Relay) relay(ctx context.Context, req *request, kind toolgate.Kind, to 
 	from.request.Store(req)
 	op := req.operation(kind, to)
 	run := func(ctx context.Context) (json.RawMessage, error) {
-		return r.do(ctx, op, func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
-			if err := r.stillCurrent(to); err != nil {
+		result, err := r.do(ctx, op, func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
+			if err := r.stillCurrent(ctx, kind, to); err != nil {
 				return nil, err
 			}
 			return from.forward(ctx, req, to, params.With("arguments", args))
 		})
+		if err == nil && req.modern() {
+			err = from.permitInputs(ctx, wire.Fields(result))
+		}
+		return result, err
 	}
-	var result json.RawMessage
-	var err error
 	switch {
 	case !req.modern() || wire.TargetField(req.method) == "":
-		return run(ctx)
 	case isOurState(op.RequestState):
 		return r.parked.resume(ctx, req, op)
 	case !to.server.Modern():
-		result, err = r.parked.begin(ctx, req, op, from, run)
-	default:
-		result, err = run(ctx)
+		return r.parked.begin(ctx, req, op, from, run)
 	}
-	if err != nil {
-		return nil, err
-	}
-	if fields := wire.Fields(result); !isOurState(fields.Text("requestState")) || from.parking == nil {
-		return result, from.permitInputs(ctx, fields)
-	}
-	return result, nil
+	return run(ctx)
 }
 
 func (req *request) operation(kind toolgate.Kind, to destination) toolgate.Operation {
-	return toolgate.Operation{
+	op := toolgate.Operation{
 		Kind: kind, Server: to.config.Name, Target: to.target,
 		Args: req.params.Get("arguments"), Meta: req.params.Get("_meta"), RequestState: req.params.Text("requestState"),
 		Waiting: req.hold,
 	}
+	if others := req.params.Without(wire.TargetField(req.method), "arguments", "_meta"); len(others) > 0 {
+		op.Others = others.JSON()
+	}
+	return op
 }
 
-// stillCurrent keeps a call from an upstream other than the one that the gate judged it for.
-func (r *Relay) stillCurrent(to destination) error {
-	if config, t := r.gate.Config(), r.table.Load(); config != t.config || t.backend(to.config.Name) != to.backend {
+// stillCurrent keeps a call from an upstream or a tool other than the one that the gate judged it for.
+func (r *Relay) stillCurrent(ctx context.Context, kind toolgate.Kind, to destination) error {
+	t := r.table.Load()
+	if config := r.gate.Config(); config != t.config || t.backend(to.config.Name) != to.backend {
 		if now, _ := config.Upstream(to.config.Name); !reflect.DeepEqual(now, to.config) {
 			return fmt.Errorf("upstream %q was reconfigured while the call waited, so it did not run: send it again", to.config.Name)
 		}
 	}
-	return to.down
+	if to.down != nil || kind != toolgate.KindCall {
+		return to.down
+	}
+	// The upstream may have stopped while the call waited, and come back as another version.
+	if err := ready(ctx, to.backend, upstream.Tools); err != nil {
+		return err
+	}
+	if now := r.table.Load(); now != t && !reflect.DeepEqual(now.routes[upstream.Tools][to.id()], t.routes[upstream.Tools][to.id()]) {
+		return fmt.Errorf("%s changed while the call waited, so it did not run: send it again", to.id())
+	}
+	return nil
 }
 
 // forward also does a legacy client's part in a modern upstream's round trips.

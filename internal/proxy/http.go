@@ -88,7 +88,9 @@ func (f *httpFront) post(w http.ResponseWriter, r *http.Request) {
 	}
 	messages, batch := parse(wire.Trim(body, limit), limit)
 	first := messages[0]
-	refuse := func(status int, err error) { writeJSON(w, status, wire.Reply(first.ID, nil, err).Line()) }
+	refuse := func(status int, err error) {
+		writeJSON(w, status, finish([]job{f.relay.refusal(first.Message, err)}, false))
+	}
 	modern := r.Header.Get(wire.HeaderVersion) == wire.Modern
 	serve := func(ctx context.Context, c *client) { respond(ctx, c, w, messages, batch, modern) }
 

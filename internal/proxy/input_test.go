@@ -105,6 +105,7 @@ func TestHTTPRefusals(t *testing.T) {
 	contains(t, r.post(initialize, wire.HeaderSession, "unknown"), "404")
 	contains(t, r.post(call, wire.HeaderVersion, "2099-01-01"), "400", "-32022")
 	contains(t, r.post(call, wire.HeaderVersion, wire.Modern, wire.HeaderMethod, "tools/call", wire.HeaderName, "s__die"), "400", "-32020")
+	contains(t, r.audit(), `"target":"s__echo"`, "does not match the body")
 	contains(t, r.postCall("s__echo", "\"arguments\":{\r\n\"text\":\"on two lines\"},"), "200", "on two lines", `"resultType":"complete"`)
 }
 
@@ -120,4 +121,29 @@ func TestRequestState(t *testing.T) {
 	contains(t, r.postCall("old__interview", retry+`"arguments":{"text":"other"},`), "belongs to another request")
 	contains(t, r.postCall("old__interview", retry), "the client does not support")
 	contains(t, r.postCall("old__interview", retry), "was used")
+}
+
+func TestEveryRefusedOperationIsRecordedOnce(t *testing.T) {
+	t.Parallel()
+	config := scripted(proxytest.Plain)
+	config["redact"] = []object{{"pattern": "hunter2"}}
+	a := newRig(t, config).raw()
+	for i, c := range [][3]string{
+		{"tools/call", `{"name":"s__hunter2","_meta":{"principal":"ci"}}`, `"kind":"call","target":"s__[REDACTED]","principal":"ci"`},
+		{"tools/call", `{"name":"nobodys"}`, `"target":"nobodys"`},
+		{"tools/call", `{"name":"s__echo","Name":"die"}`, "is ambiguous"},
+		{"tools/call", `{"name":"s__echo","name":"s__die"}`, "duplicate"},
+		{"tools/call", `{"name":"s__echo","arguments":[]}`, "must be an object"},
+		{"prompts/get", `{"name":"s__none"}`, `"kind":"prompt","target":"s__none"`},
+		{"resources/read", `{"uri":"a://b"}`, `"kind":"read","target":"a://b"`},
+		{"resources/subscribe", `{"uri":"a://b"}`, `"kind":"subscribe","target":"a://b"`},
+		{"completion/complete", `{"ref":{"type":"ref/prompt","name":"none"}}`, `"kind":"complete","target":"none"`},
+	} {
+		a.send(`{"jsonrpc":"2.0","id":1,"method":"` + c[0] + `","params":` + c[1] + `}`)
+		records := strings.Split(strings.TrimSpace(a.audit()), "\n")
+		if len(records) != i+1 || strings.Contains(a.audit(), "hunter2") {
+			t.Fatalf("after %s:\n%s", c[1], a.audit())
+		}
+		contains(t, records[i], c[2], `"event":"end"`, `"rule":"not routed"`, `"outcome":"denied"`)
+	}
 }

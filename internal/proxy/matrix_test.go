@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -161,4 +162,34 @@ func TestDeniedInteractionsNeverReachTheClient(t *testing.T) {
 			contains(t, a.call("s__interview", "a"), "denied: sampling")
 		}
 	}
+}
+
+func TestWhatAnAnsweredCallLeavesBehindReachesNobodyElse(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, scripted(proxytest.Wayward))
+	ann, bob := r.connect("http", wire.Legacy, "ann"), r.connect("http", wire.Legacy, "bob")
+	awaitRefusals := func(count int) {
+		t.Helper()
+		inboxtest.Eventually(t, "a refusal", func() bool { return strings.Count(r.logged(), "cannot tell which one") == count })
+	}
+	ann.call("s__echo", "")
+	bob.call("s__echo", "stray during")
+	awaitRefusals(1)
+	next(t, bob.logs) // nothing had yet shown that the server speaks out of turn
+
+	// From here on, not even a call that stays open is taken for the cause.
+	ann.call("s__echo", "stray after")
+	awaitRefusals(2)
+	bob.callLater(t.Context(), "s__hang", "stray during")
+	awaitRefusals(3)
+	if strays := len(ann.logs) + len(bob.logs); strays > 0 || strings.Contains(r.audit(), "elicitation") {
+		t.Errorf("%d stray logs, and the audit log has:\n%s", strays, r.audit())
+	}
+}
+
+func TestALegacyUpstreamCannotAskPastThePolicyInItsResult(t *testing.T) {
+	t.Parallel()
+	config := scripted(proxytest.Wayward)
+	config["interactions"] = object{"elicitation": "deny"}
+	contains(t, newRig(t, config).postCall("s__echo", `"arguments":{"text":"want input"},`), "denied: elicitation")
 }

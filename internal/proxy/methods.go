@@ -26,7 +26,7 @@ func (r *Relay) handle(ctx context.Context, req *request) (json.RawMessage, erro
 		return nil, nil
 	}
 	if req.version == "" && req.method != "server/discover" {
-		return nil, wire.Errorf(jsonrpc.CodeInvalidRequest, "send initialize first, or put %s in _meta", wire.MetaVersion)
+		return nil, req.refused(wire.Errorf(jsonrpc.CodeInvalidRequest, "send initialize first, or put %s in _meta", wire.MetaVersion))
 	}
 	if req.version != "" {
 		r.start(req.profile)
@@ -102,7 +102,11 @@ func (r *Relay) greeting(ctx context.Context) wire.Object {
 	backends := r.table.Load().backends
 	for _, b := range backends {
 		b.server.AwaitGreeting(ctx, greetingPatience)
-		if text := b.server.Instructions(); text != "" && len(backends) > 1 {
+		text := b.server.Instructions()
+		if text != "" {
+			text = r.gate.Instructions(b.config.Name, text)
+		}
+		if text != "" && len(backends) > 1 {
 			instructions = append(instructions, "# "+b.config.Name+"\n\n"+text)
 		} else if text != "" {
 			instructions = append(instructions, text)
@@ -135,14 +139,14 @@ func missing(field string) error {
 func (r *Relay) callByName(ctx context.Context, req *request, kind upstream.Kind) (json.RawMessage, error) {
 	name := req.params.Text("name")
 	if name == "" {
-		return nil, missing("name")
+		return nil, req.refused(missing("name"))
 	}
 	if req.params.Has("arguments") && req.params.Get("arguments")[0] != '{' {
-		return nil, wire.Errorf(jsonrpc.CodeInvalidParams, "arguments must be an object")
+		return nil, req.refused(wire.Errorf(jsonrpc.CodeInvalidParams, "arguments must be an object"))
 	}
 	to, err := r.findName(ctx, kind, name)
 	if err != nil {
-		return nil, err
+		return nil, req.refused(err)
 	}
 	return r.relay(ctx, req, gateKind(kind), to, req.params.With("name", wire.Quote(to.target)))
 }
@@ -150,11 +154,11 @@ func (r *Relay) callByName(ctx context.Context, req *request, kind upstream.Kind
 func (r *Relay) read(ctx context.Context, req *request) (json.RawMessage, error) {
 	uri := req.params.Text("uri")
 	if uri == "" {
-		return nil, missing("uri")
+		return nil, req.refused(missing("uri"))
 	}
 	to, err := r.findURI(ctx, uri)
 	if err != nil {
-		return nil, err
+		return nil, req.refused(err)
 	}
 	return r.relay(ctx, req, toolgate.KindRead, to, req.params)
 }
@@ -163,7 +167,7 @@ func (r *Relay) complete(ctx context.Context, req *request) (json.RawMessage, er
 	ref := req.params.Object("ref")
 	err := checkSpelling(ref, "type", "name", "uri")
 	if err != nil {
-		return nil, err
+		return nil, req.refused(err)
 	}
 	var to destination
 	switch ref.Text("type") {
@@ -177,7 +181,7 @@ func (r *Relay) complete(ctx context.Context, req *request) (json.RawMessage, er
 		err = wire.Errorf(jsonrpc.CodeInvalidParams, "ref.type must be ref/prompt or ref/resource")
 	}
 	if err != nil {
-		return nil, err
+		return nil, req.refused(err)
 	}
 	if to.down == nil && !to.server.Offers("completions") {
 		return json.RawMessage(`{"completion":{"values":[]}}`), nil

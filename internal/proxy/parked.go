@@ -75,10 +75,10 @@ func (p *parkedCalls) resume(ctx context.Context, req *request, op toolgate.Oper
 	}
 	p.mu.Unlock()
 	if !known {
-		return nil, wire.Errorf(jsonrpc.CodeInvalidParams, "this requestState has expired, was used, or belongs to another request: send the request again without it")
+		return nil, req.refused(wire.Errorf(jsonrpc.CodeInvalidParams, "this requestState has expired, was used, or belongs to another request: send the request again without it"))
 	}
 	if response == nil {
-		return nil, wire.Errorf(jsonrpc.CodeInvalidParams, "inputResponses needs the key %q", inputKey)
+		return nil, req.refused(wire.Errorf(jsonrpc.CodeInvalidParams, "inputResponses needs the key %q", inputKey))
 	}
 	call.caller.request.Store(req)
 	call.asked.reply <- wire.Message{Result: response}

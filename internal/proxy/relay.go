@@ -129,14 +129,15 @@ func (r *Relay) connect(config toolgate.Upstream, info toolgate.ClientInfo) *bac
 			URL: config.URL, Headers: config.Headers,
 		},
 		Retries: config.MaxRetries, RetryDelay: config.RetryDelay.Duration(), Lazy: config.Lazy, Idle: config.Idle.Duration(),
-		MaxMessage:   r.maxMessage,
-		ClientInfo:   wire.Marshal(map[string]string{"name": info.Name, "version": cmp.Or(info.Version, r.opts.Version)}),
-		Capabilities: relayable(r.face.capabilities),
-		PreferLegacy: !r.face.modern(),
-		OnList:       func(kind upstream.Kind, items []wire.Object) { r.listed(b, kind, items) },
-		OnUpdate:     func(params wire.Object) { r.updated(b, params) },
-		Redact:       r.gate.RedactText,
-		Logger:       r.opts.Logger.With("upstream", config.Name),
+		MaxMessage:     r.maxMessage,
+		ClientInfo:     wire.Marshal(map[string]string{"name": info.Name, "version": cmp.Or(info.Version, r.opts.Version)}),
+		Capabilities:   relayable(r.face.capabilities),
+		PreferLegacy:   !r.face.modern(),
+		OnList:         func(kind upstream.Kind, items []wire.Object) { r.listed(b, kind, items) },
+		OnInstructions: r.instructionsReviewer(config.Name),
+		OnUpdate:       func(params wire.Object) { r.updated(b, params) },
+		Redact:         r.gate.RedactText,
+		Logger:         r.opts.Logger.With("upstream", config.Name),
 	}
 	if config.GetToken != nil {
 		opts.Address.Token = func(ctx context.Context) (string, error) { return r.gate.Token(ctx, config) }
@@ -146,6 +147,16 @@ func (r *Relay) connect(config toolgate.Upstream, info toolgate.ClientInfo) *bac
 	}
 	b.server = upstream.Start(opts)
 	return b
+}
+
+// instructionsReviewer does not bring a refused text back at each reconnection.
+func (r *Relay) instructionsReviewer(server string) func(context.Context, string) {
+	var refused *string
+	return func(ctx context.Context, text string) {
+		if (refused == nil || *refused != text) && r.gate.ReviewInstructions(ctx, server, text) {
+			refused = &text
+		}
+	}
 }
 
 // environment passes on only what MCP clients commonly do, so that one
@@ -201,7 +212,7 @@ func (r *Relay) publish(config *toolgate.Config, backends []*backend) {
 	r.reported = reported
 	for kind := range upstream.Kinds {
 		if old.config != nil && !slices.Equal(old.lists[kind], next.lists[kind]) {
-			go r.audience.announce(kind.Changed())
+			r.audience.announce(kind)
 		}
 	}
 }

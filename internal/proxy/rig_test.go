@@ -65,6 +65,7 @@ type rig struct {
 	*testing.T
 	relay *proxy.Relay
 	path  string
+	state string
 	url   string
 	mu    sync.Mutex
 	log   bytes.Buffer
@@ -73,10 +74,10 @@ type rig struct {
 func newRig(t *testing.T, config object) *rig { return newRigAsking(t, config, nil) }
 
 func newRigAsking(t *testing.T, config object, asker toolgate.Asker) *rig {
-	r := &rig{T: t, path: filepath.Join(t.TempDir(), "gate.json")}
+	r := &rig{T: t, path: filepath.Join(t.TempDir(), "gate.json"), state: t.TempDir()}
 	r.configure(config)
 	logger := slog.New(slog.NewTextHandler(r, nil))
-	gate, err := toolgate.Open(r.path, toolgate.Options{StateDir: t.TempDir(), TrustEdits: true, Log: logger, Asker: asker})
+	gate, err := toolgate.Open(r.path, toolgate.Options{StateDir: r.state, TrustEdits: true, Log: logger, Asker: asker})
 	r.must(err)
 	r.relay = proxy.New(gate, proxy.Options{Version: "test", Logger: logger})
 	t.Cleanup(func() {
@@ -99,6 +100,12 @@ func (r *rig) logged() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.log.String()
+}
+
+func (r *rig) audit() string {
+	text, err := os.ReadFile(filepath.Join(r.state, "proxy", "audit.jsonl"))
+	r.must(err)
+	return string(text)
 }
 
 func (r *rig) awaitLog(text string) {

@@ -14,15 +14,15 @@ import (
 )
 
 func (r *Relay) subscribe(ctx context.Context, req *request, l *listener, uri string) error {
-	if uri == "" {
-		return missing("uri")
+	to, err := destination{}, missing("uri")
+	if uri != "" {
+		to, err = r.findURI(ctx, uri)
 	}
-	to, err := r.findURI(ctx, uri)
 	if err != nil {
-		return err
+		return r.refused("resources/subscribe", req.params.With("uri", wire.Quote(uri)), err)
 	}
 	_, err = r.do(ctx, req.operation(toolgate.KindSubscribe, to), func(ctx context.Context, _ json.RawMessage) (json.RawMessage, error) {
-		if err := r.stillCurrent(to); err != nil {
+		if err := r.stillCurrent(ctx, toolgate.KindSubscribe, to); err != nil {
 			return nil, err
 		}
 		return json.RawMessage("{}"), r.audience.subscribe(ctx, l, to.backend, uri)
@@ -33,7 +33,7 @@ func (r *Relay) subscribe(ctx context.Context, req *request, l *listener, uri st
 // updated asks the gate again, since the policy may have changed since the subscription.
 func (r *Relay) updated(b *backend, params wire.Object) {
 	uri := params.Text("uri")
-	if _, ok := r.gate.Show(toolgate.KindRead, b.config.Name, uri, params.JSON()); !ok {
+	if r.gate.Denies(toolgate.KindRead, b.config.Name, uri) {
 		return
 	}
 	if redacted, err := r.gate.Redact(params.JSON()); err == nil {

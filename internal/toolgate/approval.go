@@ -158,7 +158,14 @@ func (p *passage) question() inbox.Question {
 	if p.op.Kind == KindCall && p.tool().hints.isDestructive(p.state.config.Policy) {
 		why += "\nThis tool may change or delete things."
 	}
-	sections := []inbox.Section{{Label: "Arguments", Text: arguments}, {Label: "Held by", Text: why}}
+	sections := []inbox.Section{{Label: "Arguments", Text: arguments}}
+	if len(p.op.Others) > 0 {
+		sections = append(sections, inbox.Section{Label: "Other parameters", Text: indent(p.op.Others)})
+	}
+	sections = append(sections, inbox.Section{Label: "Held by", Text: why})
+	if len(p.op.Meta) > 0 && !p.op.Kind.fromUpstream() {
+		sections = append(sections, inbox.Section{Label: "Context (_meta)", Text: indent(p.op.Meta)})
+	}
 	if p.principal != "" || p.tenant != "" {
 		sections = append(sections, inbox.Section{Label: "Caller, by its own account", Text: fmt.Sprintf("principal %q, tenant %q", p.principal, p.tenant)})
 	}
@@ -195,12 +202,13 @@ func (p *passage) describe() []byte {
 		Server      string          `json:"server"`
 		Target      string          `json:"target"`
 		Args        json.RawMessage `json:"args,omitzero"`
+		Others      json.RawMessage `json:"otherParams,omitzero"`
 		Destructive bool            `json:"destructive"`
 		ReadOnly    bool            `json:"readOnly"`
 		Context     json.RawMessage `json:"context,omitzero"`
 		Tenant      string          `json:"tenant,omitzero"`
 	}{
-		p.id, p.op.Kind, p.op.Server, p.op.Target, nilIfEmpty(p.op.Args),
+		p.id, p.op.Kind, p.op.Server, p.op.Target, nilIfEmpty(p.op.Args), nilIfEmpty(p.op.Others),
 		p.op.Kind == KindCall && t.hints.isDestructive(p.state.config.Policy), t.hints.ReadOnly || p.op.Kind == KindRead,
 		nilIfEmpty(p.op.Meta), p.tenant,
 	}, jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))

@@ -41,7 +41,7 @@ type passage struct {
 // forward, redaction and audit. It calls forward at most once. The error is an
 // *Error, already redacted, or ctx's error once ctx has ended.
 func (g *Gate) Do(ctx context.Context, op Operation, forward Forward) (json.RawMessage, error) {
-	p := &passage{gate: g, op: op, id: g.lastID.Add(1), state: g.state.Load(), started: time.Now()}
+	p := g.begin(op)
 	result, err := p.run(ctx, forward)
 	if err != nil && ctx.Err() != nil {
 		err = ctx.Err()
@@ -50,6 +50,18 @@ func (g *Gate) Do(ctx context.Context, op Operation, forward Forward) (json.RawM
 	}
 	p.recordEnd(err)
 	return result, err
+}
+
+// Refused records a request that the relay could not read or route, and so never gave to Do.
+func (g *Gate) Refused(op Operation, reason string) {
+	p := g.begin(op)
+	_ = p.readMeta() // the request is refused already
+	p.verdict = verdict{action: deny, rule: "not routed"}
+	p.recordEnd(&Error{Code: CodeDenied, Message: reason})
+}
+
+func (g *Gate) begin(op Operation) *passage {
+	return &passage{gate: g, op: op, id: g.lastID.Add(1), state: g.state.Load(), started: time.Now()}
 }
 
 func (p *passage) run(ctx context.Context, forward Forward) (json.RawMessage, error) {
@@ -95,16 +107,9 @@ func (p *passage) identify(ctx context.Context) error {
 	if len(p.op.Args) > 0 && !jsontext.Value(p.op.Args).IsValid(jsontext.AllowInvalidUTF8(true)) {
 		return p.refuse(verdict{rule: "ambiguous arguments", hint: "the arguments give a key twice, or are not valid JSON"})
 	}
-	var meta struct {
-		Principal jsontext.Value `json:"principal"`
-		Partition jsontext.Value `json:"partition"`
+	if err := p.readMeta(); err != nil {
+		return err
 	}
-	if len(p.op.Meta) > 0 {
-		if err := jsonv2.Unmarshal(p.op.Meta, &meta, jsontext.AllowInvalidUTF8(true)); err != nil {
-			return &Error{Code: CodeInvalidParams, Message: "_meta must be an object that gives no key twice"}
-		}
-	}
-	p.principal, p.tenant = plain(meta.Principal), plain(meta.Partition)
 	if config := p.state.config; config.PartitionFrom != nil && !p.op.Kind.fromUpstream() {
 		input := p.op.Meta
 		if len(input) == 0 {
@@ -118,6 +123,20 @@ func (p *passage) identify(ctx context.Context) error {
 	if len(p.tenant) > maxTenantBytes {
 		return &Error{Code: CodeInvalidParams, Message: fmt.Sprintf("a tenant's name may have at most %d bytes", maxTenantBytes)}
 	}
+	return nil
+}
+
+func (p *passage) readMeta() error {
+	var meta struct {
+		Principal jsontext.Value `json:"principal"`
+		Partition jsontext.Value `json:"partition"`
+	}
+	if len(p.op.Meta) > 0 {
+		if err := jsonv2.Unmarshal(p.op.Meta, &meta, jsontext.AllowInvalidUTF8(true)); err != nil {
+			return &Error{Code: CodeInvalidParams, Message: "_meta must be an object that gives no key twice"}
+		}
+	}
+	p.principal, p.tenant = plain(meta.Principal), plain(meta.Partition)
 	return nil
 }
 

@@ -8,9 +8,10 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
-	"syscall"
+	"sync"
 	"time"
 
+	"github.com/prompt-gate/prompt-gate/internal/proxy/child"
 	"github.com/prompt-gate/prompt-gate/internal/redact"
 )
 
@@ -46,15 +47,20 @@ func (c *Config) run(ctx context.Context, command Command, input []byte) (string
 	stderr := &boundedBuffer{full: func() {}}
 	cmd := exec.CommandContext(ctx, program, command[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.dir, bytes.NewReader(input), stdout, stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	dieWithParent(cmd.SysProcAttr)
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second
-	err := cmd.Run()
-	if errors.Is(err, exec.ErrWaitDelay) {
-		// It has gone, but left a process that holds its output open.
-		err = errors.Join(err, cmd.Cancel())
+	group, err := child.NewGroup()
+	if err != nil {
+		return "", err
 	}
+	end := sync.OnceFunc(group.End)
+	defer end()
+	group.Admit(cmd)
+	cmd.Cancel = func() error {
+		end()
+		return nil
+	}
+	// It may have left a process that holds its output open.
+	cmd.WaitDelay = time.Second
+	err = cmd.Run()
 	if ctx.Err() != nil {
 		return "", fmt.Errorf("%s: %w", command[0], context.Cause(ctx))
 	}

@@ -16,7 +16,7 @@ type Config struct {
 	Policy         Policy          `key:"policy" doc:"What may run. Without it, everything may."`
 	Approval       Approval        `key:"approval" doc:"Who decides on held calls. By default, a person in the inbox."`
 	Interactions   Interactions    `key:"interactions" doc:"What an upstream may ask of the client."`
-	PinTools       bool            `key:"pinTools" default:"true" doc:"Hold a tool whose definition changes after first sight."`
+	PinTools       bool            `key:"pinTools" default:"true" doc:"Hold a tool's definition, or a server's instructions, that change after first sight."`
 	Redact         []RedactRule    `key:"redact" doc:"Rules that run in order over all text from upstreams."`
 	RedactSecrets  bool            `key:"redactSecrets" doc:"Also hide well-known kinds of secret, and the upstreams' own credentials."`
 	RateLimit      *RateLimit      `key:"rateLimit" doc:"Caps the calls in flight for each upstream and tenant."`

@@ -31,15 +31,19 @@ func Explain(path string, options Options, id string, args json.RawMessage) (str
 		return "", err
 	}
 	op.Args = args
-	g := &Gate{path: path, store: newStore(options.StateDir, path)}
-	pins, err := g.store.pins(op.Server)
+	stored := newStore(options.StateDir, path)
+	pins, err := stored.pins(op.Server)
 	if err != nil {
 		return "", err
 	}
-	lines := config.explain(op, pins[op.Target])
-	if confirmed, err := g.confirmedConfig(); err == nil && !options.TrustEdits && !confirmed.sameAs(config) {
+	definition := pins.Tools[op.Target]
+	lines := config.explain(op, definition)
+	if op.Kind == KindCall && definition == nil && len(pins.Tools) > 0 {
+		lines = append(lines, fmt.Sprintf("%q has listed %d tools, and none by this name. A tool that is not listed is refused.", op.Server, len(pins.Tools)))
+	}
+	if confirmed, err := stored.confirmedConfig(path); err == nil && !options.TrustEdits && !confirmed.sameAs(config) {
 		lines = append(lines, "This version of the file is not confirmed. Until it is:")
-		for _, line := range confirmed.explain(op, pins[op.Target]) {
+		for _, line := range confirmed.explain(op, definition) {
 			lines = append(lines, "  "+line)
 		}
 	}

@@ -41,7 +41,7 @@ func (p *passage) wasWithdrawn() bool {
 		return false
 	}
 	pins, err := p.gate.store.pins(p.op.Server)
-	return err != nil || pins[p.op.Target] != nil
+	return err != nil || pins.Tools[p.op.Target] != nil
 }
 
 // tool is never nil: what is not a listed tool has no definition and no hints.

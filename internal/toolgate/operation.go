@@ -20,8 +20,6 @@ const (
 	KindPrompt Kind = "prompt"
 	// KindComplete is completion/complete. Its target is the prompt or the URI template.
 	KindComplete Kind = "complete"
-	// KindExtension is any other request. Its target is the method.
-	KindExtension Kind = "extension"
 )
 
 // What an upstream asks of the client. The target is the method and Args are
@@ -46,6 +44,8 @@ type Operation struct {
 	Args json.RawMessage
 	// Meta is params._meta as sent, or nil.
 	Meta json.RawMessage
+	// Others is an object of the remaining params that will be forwarded, or nil.
+	Others json.RawMessage
 	// RequestState is params.requestState. With it, the retry that follows an
 	// input_required result continues under the first request's approval.
 	RequestState string

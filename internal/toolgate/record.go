@@ -94,10 +94,11 @@ func (c *Config) forAudit(text string) string {
 	if text == "" {
 		return ""
 	}
-	text, _ = c.scrub.Text(text)
+	// More is redacted than is kept, so that the cut leaves no half of a secret.
+	text, _ = c.scrub.Text(text[:min(len(text), 16*maxAuditTextBytes)])
 	// A plain name holds no credential, and the search for one is slow.
 	if len(text) > 48 || strings.ContainsAny(text, ":= ") {
-		text = c.hideCredentials(text[:min(len(text), 16*maxAuditTextBytes)])
+		text = c.hideCredentials(text)
 	}
 	return text[:min(len(text), maxAuditTextBytes)]
 }

@@ -26,26 +26,12 @@ const (
 
 func (c *Config) sameAs(other *Config) bool { return slices.Equal(c.outline, other.outline) }
 
-// confirmedConfig fails with fs.ErrNotExist if the file was never seen.
-func (g *Gate) confirmedConfig() (*Config, error) {
-	text, err := g.store.confirmed()
-	if err != nil {
-		return nil, err
-	}
-	config, err := Parse(g.path, text)
-	if err != nil {
-		// Not wrapped: a missing folder in it must not pass for a missing confirmation.
-		return nil, errors.New("the confirmed version of " + err.Error())
-	}
-	return config, nil
-}
-
 func (g *Gate) startingConfig(text string) (*Config, error) {
 	written, err := Parse(g.path, text)
 	if err != nil {
 		return nil, err
 	}
-	confirmed, err := g.confirmedConfig()
+	confirmed, err := g.store.confirmedConfig(g.path)
 	switch {
 	case err == nil && confirmed.sameAs(written):
 		return written, nil
@@ -118,7 +104,7 @@ func (w *watcher) look(ctx context.Context) {
 	}
 	if w.proposal != nil && touched(w.gate.store.confirmedPath(), &w.confirmed) {
 		// The person may have answered another proxy on the same file.
-		if confirmed, err := w.gate.confirmedConfig(); err == nil && confirmed.sameAs(w.proposal) {
+		if confirmed, err := w.gate.store.confirmedConfig(w.gate.path); err == nil && confirmed.sameAs(w.proposal) {
 			w.apply("inbox")
 		}
 	}

@@ -95,3 +95,20 @@ func TestTheDifferenceHidesSecretsButNotWhatRuns(t *testing.T) {
 		t.Errorf("the log gets %q", got)
 	}
 }
+
+func TestAnUnconfirmedFileIsNoticedUntilItIsForgotten(t *testing.T) {
+	r := newRig(t, denyX)
+	want := func(unconfirmed bool) {
+		t.Helper()
+		if got, err := Unconfirmed(r.options.StateDir, r.path); got != unconfirmed || err != nil {
+			t.Errorf("got %t, %v", got, err)
+		}
+	}
+	r.edit("/* layout */" + denyX)
+	want(false)
+	r.edit("")
+	want(true)
+	check(t, Forget(r.options.StateDir, r.path))
+	want(false)
+	check(t, r.another(false).call("fs.x"))
+}

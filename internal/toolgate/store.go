@@ -40,6 +40,8 @@ type pinsFile struct {
 	Version  int                        `json:"version"`
 	Upstream string                     `json:"upstream"`
 	Tools    map[string]json.RawMessage `json:"tools"`
+	// Instructions is nil before first sight.
+	Instructions *string `json:"instructions,omitempty"`
 }
 
 func (s store) confirmedPath() string { return filepath.Join(string(s), "confirmed.json") }
@@ -59,19 +61,19 @@ func (s store) confirm(path, text string) error {
 	return writeStored(s.confirmedPath(), confirmedFile{storeVersion, path, text})
 }
 
-func (s store) pins(server string) (map[string]json.RawMessage, error) {
+func (s store) pins(server string) (pinsFile, error) {
 	var file pinsFile
 	if err := readStored(s.pinsPath(server), &file, &file.Version); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		return pinsFile{}, err
 	}
 	if file.Tools == nil {
 		file.Tools = map[string]json.RawMessage{}
 	}
-	return file.Tools, nil
+	return file, nil
 }
 
 // updatePins saves the pins if change reports that it changed them.
-func (s store) updatePins(server string, change func(pins map[string]json.RawMessage) bool) error {
+func (s store) updatePins(server string, change func(*pinsFile) bool) error {
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return err
 	}
@@ -83,10 +85,11 @@ func (s store) updatePins(server string, change func(pins map[string]json.RawMes
 	}
 	defer lock.Close()
 	pins, err := s.pins(server)
-	if err != nil || !change(pins) {
+	if err != nil || !change(&pins) {
 		return err
 	}
-	return writeStored(s.pinsPath(server), pinsFile{storeVersion, server, pins})
+	pins.Version, pins.Upstream = storeVersion, server
+	return writeStored(s.pinsPath(server), pins)
 }
 
 func readStored(path string, into any, version *int) error {

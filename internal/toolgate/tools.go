@@ -97,7 +97,8 @@ func (g *Gate) SeeTools(server string, definitions []json.RawMessage) {
 // pin compares tools with the store and puts them in force. The caller holds g.pinning.
 func (g *Gate) pin(server string, tools map[string]*tool) {
 	pinTools := g.Config().PinTools
-	err := g.store.updatePins(server, func(pins map[string]json.RawMessage) (changed bool) {
+	err := g.store.updatePins(server, func(file *pinsFile) (changed bool) {
+		pins := file.Tools
 		for name, t := range tools {
 			pinned, known := pins[name]
 			switch {
@@ -133,8 +134,8 @@ func (g *Gate) repin(server string, accepted *tool) error {
 	g.pinning.Lock()
 	defer g.pinning.Unlock()
 	if accepted != nil {
-		err := g.store.updatePins(server, func(pins map[string]json.RawMessage) bool {
-			pins[accepted.name] = accepted.definition
+		err := g.store.updatePins(server, func(pins *pinsFile) bool {
+			pins.Tools[accepted.name] = accepted.definition
 			return true
 		})
 		if err != nil {
@@ -149,8 +150,8 @@ func (g *Gate) repin(server string, accepted *tool) error {
 	return nil
 }
 
-// Show returns an entry of a list as the client may see it, or false to leave
-// it out. kind is KindCall, KindPrompt or KindRead, and entry has the
+// Show returns an entry of a list as the client may see it, redacted, or false
+// to leave it out. kind is KindCall, KindPrompt or KindRead, and entry has the
 // upstream's own name. A changed tool is shown as it was last accepted, so that
 // no model reads the new text before a person has.
 func (g *Gate) Show(kind Kind, server, target string, entry json.RawMessage) (json.RawMessage, bool) {
@@ -169,13 +170,20 @@ func (g *Gate) Show(kind Kind, server, target string, entry json.RawMessage) (js
 		p := s.config.Policy
 		held = held || p.ApproveDestructive && !p.DenyDestructive && t.hints.isDestructive(p)
 	}
-	switch discovery := s.config.Approval.Discovery; {
-	case byName.action == deny, held && discovery == "hidden":
+	discovery := s.config.Approval.Discovery
+	if byName.action == deny || held && discovery == "hidden" {
 		return nil, false
-	case held && discovery == "annotated":
+	}
+	entry, _, err := s.config.scrub.Listing(entry)
+	if err == nil && held && discovery == "annotated" {
 		return annotate(entry)
 	}
-	return entry, true
+	return entry, err == nil
+}
+
+// Denies reports whether the policy refuses a name, whatever the arguments.
+func (g *Gate) Denies(kind Kind, server, target string) bool {
+	return g.Config().decideByName(kind, server, target).action == deny
 }
 
 func annotate(entry json.RawMessage) (json.RawMessage, bool) {

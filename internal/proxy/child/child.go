@@ -3,7 +3,6 @@
 package child
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"sync"
@@ -14,11 +13,6 @@ import (
 // patience is how long each step of stopping may take.
 const patience = time.Second
 
-// watchdog leads the program's process group, and ends the group when its input
-// closes, which the kernel sees to however this process dies. A parent-death
-// signal would reach only the program itself, and only on Linux.
-const watchdog = `trap '' HUP INT TERM; read -r _; kill -s TERM 0; sleep 1; kill -s KILL 0`
-
 // Process is a running program. The caller reads Stdout and Stderr to their
 // ends, and closes them.
 type Process struct {
@@ -26,29 +20,22 @@ type Process struct {
 
 	exited  chan struct{}
 	status  string
-	group   int
 	endOnce func()
 }
 
 // Start runs cmd, whose streams and process attributes must be unset.
 func Start(cmd *exec.Cmd) (*Process, error) {
-	guard := exec.Command("/bin/sh", "-c", watchdog, "prompt-gate-watchdog")
-	guard.Env, guard.Dir = []string{"PATH=/usr/bin:/bin"}, "/"
-	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	// guard keeps this pipe open until it has been waited for.
-	if _, err := guard.StdinPipe(); err != nil {
+	group, err := NewGroup()
+	if err != nil {
 		return nil, err
 	}
-	if err := guard.Start(); err != nil {
-		return nil, fmt.Errorf("starting the watchdog: %w", err)
-	}
-	p := &Process{exited: make(chan struct{}), group: guard.Process.Pid}
+	p := &Process{exited: make(chan struct{})}
 	p.endOnce = sync.OnceFunc(func() {
-		p.signal(syscall.SIGTERM)
+		group.signal(syscall.SIGTERM)
 		p.awaitExit()
-		p.signal(syscall.SIGKILL)
-		_ = guard.Wait()
+		group.End()
 	})
+	group.Admit(cmd)
 	if err := p.start(cmd); err != nil {
 		close(p.exited)
 		p.endOnce()
@@ -86,7 +73,6 @@ func (p *Process) start(cmd *exec.Cmd) (err error) {
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = readers[0], writers[1], writers[2]
 	p.Stdin, p.Stdout, p.Stderr = writers[0], readers[1], readers[2]
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: p.group}
 	return cmd.Start()
 }
 
@@ -101,8 +87,6 @@ func (p *Process) Stop() string {
 	}
 	return p.status
 }
-
-func (p *Process) signal(signal syscall.Signal) { _ = syscall.Kill(-p.group, signal) }
 
 func (p *Process) awaitExit() bool {
 	select {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"strconv"
 	"sync"
-	"time"
 
 	"github.com/prompt-gate/prompt-gate/internal/proxy/wire"
 )
@@ -39,8 +38,7 @@ type conn struct {
 	open     map[string]*exchange
 	asks     map[string]context.CancelFunc
 	logLevel string
-	// abandoned says when each client last gave up a call, which may still be running.
-	abandoned map[any]time.Time
+	past     history
 }
 
 // exchange is a request that awaits its answer.
@@ -90,11 +88,7 @@ func (c *conn) exchange(ctx context.Context, e *exchange) (json.RawMessage, erro
 	c.open[string(e.id)] = e
 	modern := c.hello.modern()
 	c.mu.Unlock()
-	defer func() {
-		c.mu.Lock()
-		delete(c.open, string(e.id))
-		c.mu.Unlock()
-	}()
+	defer c.end(e, &c.past.answered)
 
 	if err := c.transport.request(e, c.message(e, modern || e.Method == "server/discover")); err != nil {
 		return nil, err
@@ -111,7 +105,7 @@ func (c *conn) exchange(ctx context.Context, e *exchange) (json.RawMessage, erro
 		}
 	case <-ctx.Done():
 		if c.greeting().version != "" {
-			c.noteAbandoned(e)
+			c.end(e, &c.past.abandoned)
 			c.transport.abandon(e)
 		}
 		return nil, context.Cause(ctx)
@@ -154,6 +148,7 @@ func (c *conn) receive(m wire.Message, origin *exchange) {
 		origin.settle(m.Outcome())
 	default:
 		if e := c.find(m.ID); e != nil {
+			c.end(e, &c.past.answered)
 			e.settle(m.Outcome())
 		}
 	}
@@ -180,7 +175,7 @@ func (c *conn) receiveNotification(method string, params wire.Object, origin *ex
 	case Resources.Changed():
 		c.server.invalidate(Resources, Templates)
 	default:
-		if caller := c.addressee(origin); caller != nil {
+		if caller := c.addressee(c.suspects(origin, notification)); caller != nil {
 			caller.Notify(method, params)
 		}
 	}

@@ -10,18 +10,19 @@ import (
 // WantLogs asks for messages of level and above, in the background. A legacy
 // server has one level for all clients, so that level only ever falls.
 func (s *Server) WantLogs(level string) {
-	s.lowerLogLevel(level)
-	if c := s.current(); c != nil {
+	lowered := s.lowerLogLevel(level)
+	if c := s.current(); lowered && c != nil {
 		go s.applyLogLevel(c.ctx, c)
 	}
 }
 
-func (s *Server) lowerLogLevel(level string) {
+func (s *Server) lowerLogLevel(level string) (lowered bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.logLevel == "" || wire.Severity(level) < wire.Severity(s.logLevel) {
+	if lowered = s.logLevel == "" || wire.Severity(level) < wire.Severity(s.logLevel); lowered {
 		s.logLevel = level
 	}
+	return lowered
 }
 
 func (s *Server) applyLogLevel(ctx context.Context, c *conn) {

@@ -118,7 +118,7 @@ func (s *Server) connect() (*conn, error) {
 }
 
 func (s *Server) attempt(legacyFirst bool) (*conn, error) {
-	c := &conn{server: s, open: map[string]*exchange{}, asks: map[string]context.CancelFunc{}, abandoned: map[any]time.Time{}}
+	c := &conn{server: s, open: map[string]*exchange{}, asks: map[string]context.CancelFunc{}}
 	c.ctx, c.fail = context.WithCancelCause(s.ctx)
 	if s.opts.Address.URL != "" {
 		dialHTTP(c, s.opts.Address)
@@ -147,6 +147,7 @@ func (s *Server) serve(c *conn) error {
 		}
 	})
 	workers.Go(func() { s.applyLogLevel(c.ctx, c) })
+	workers.Go(func() { s.opts.OnInstructions(c.ctx, c.greeting().instructions) })
 	workers.Go(func() {
 		s.listenForChanges(c)
 		for kind := range Kinds {

@@ -48,6 +48,8 @@ type Options struct {
 	// OnList is called with each list that differs from the last of its kind.
 	// Nobody who waits for the list proceeds until it returns.
 	OnList func(Kind, []wire.Object)
+	// OnInstructions is called once for each connection, and may wait until ctx ends with it.
+	OnInstructions func(ctx context.Context, text string)
 	// OnUpdate is called with the params of notifications/resources/updated.
 	OnUpdate func(wire.Object)
 	// Redact cleans the server's own words before they are logged.

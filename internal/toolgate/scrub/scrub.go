@@ -3,9 +3,11 @@ package scrub
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"io"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -58,10 +60,20 @@ func (s Scrubber) apply(text []byte) ([]byte, int) {
 // leaves every other byte alone: keys, numbers, spacing, binary content, and
 // the strings that the protocol itself needs back.
 func (s Scrubber) JSON(raw []byte) ([]byte, int, error) {
-	if s.idle() || len(raw) == 0 {
+	return (&walk{scrubber: s, raw: raw}).result()
+}
+
+// Listing is JSON for an entry of a list. Rules touch only what describes the
+// entry: a broad one would otherwise break its schemas or its URI.
+func (s Scrubber) Listing(raw []byte) ([]byte, int, error) {
+	return (&walk{scrubber: s, raw: raw, listing: true}).result()
+}
+
+func (w *walk) result() ([]byte, int, error) {
+	raw := w.raw
+	if w.scrubber.idle() || len(raw) == 0 {
 		return raw, 0, nil
 	}
-	w := walk{scrubber: s, raw: raw}
 	if err := w.run(); err != nil {
 		return nil, 0, err
 	}
@@ -96,6 +108,7 @@ type object struct {
 type walk struct {
 	scrubber Scrubber
 	raw      []byte
+	listing  bool
 	open     []object
 	edits    []edit
 	count    int
@@ -121,8 +134,8 @@ func (w *walk) run() error {
 		case token.Kind() == '}':
 			closed := w.open[len(w.open)-1]
 			w.open = w.open[:len(w.open)-1]
-			w.redactUnless(closed.isMedia, closed.data)
-			w.redactUnless(closed.hasURI, closed.blob)
+			w.redactBase64(closed.isMedia, closed.data)
+			w.redactBase64(closed.hasURI, closed.blob)
 		}
 	}
 }
@@ -175,12 +188,35 @@ func (w *walk) string(decoder *jsontext.Decoder) error {
 	return nil
 }
 
-func (w *walk) redactUnless(binary bool, strings []span) {
+func (w *walk) redactBase64(encoded bool, strings []span) {
 	for _, at := range strings {
-		if !binary {
+		if encoded {
+			w.redactEncoded(at, nil, w.text(at))
+		} else {
 			w.redact(at, w.text(at))
 		}
 	}
+}
+
+// redactEncoded leaves binary data alone, but servers send text files this way too.
+func (w *walk) redactEncoded(at span, prefix, data []byte) {
+	content, err := base64.RawStdEncoding.AppendDecode(nil, bytes.TrimRight(data, "=\r\n"))
+	if err != nil || !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
+		return
+	}
+	if content, count := w.scrubber.apply(content); count > 0 {
+		w.edits = append(w.edits, edit{at, base64.StdEncoding.AppendEncode(bytes.Clone(prefix), content)})
+		w.count += count
+	}
+}
+
+// inProse reports whether the string just read is written for people and models.
+func (w *walk) inProse() bool {
+	if len(w.open) == 0 {
+		return false
+	}
+	key := string(w.open[len(w.open)-1].key)
+	return key == "title" || key == "description" || key == "name" && len(w.open) == 1
 }
 
 func (w *walk) text(at span) []byte {
@@ -196,10 +232,15 @@ func (w *walk) text(at span) []byte {
 func (w *walk) redact(at span, text []byte) {
 	if bytes.HasPrefix(text, []byte("data:image/")) {
 		if kind, data, ok := bytes.Cut(text, []byte(";base64,")); ok && len(kind) < 32 && isBase64(data) {
+			w.redactEncoded(at, text[:len(text)-len(data)], data)
 			return
 		}
 	}
-	if text, count := w.scrubber.apply(text); count > 0 {
+	scrubber := w.scrubber
+	if w.listing && !w.inProse() {
+		scrubber.Rules = nil
+	}
+	if text, count := scrubber.apply(text); count > 0 {
 		w.edits = append(w.edits, edit{at, text})
 		w.count += count
 	}

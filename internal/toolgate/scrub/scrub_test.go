@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -68,6 +69,20 @@ func TestOnlyMatchingStringsChange(t *testing.T) {
 	for _, broken := range []string{`{"a": "abcd"`, `{"a": "abcd`, `{"a": abcd}`, strings.Repeat("[", 20000)} {
 		if got, _, err := s.JSON([]byte(broken)); err == nil {
 			t.Errorf("%.20s gave %.20s", broken, got)
+		}
+	}
+}
+
+func TestTextSentAsBase64IsRedactedAndBinaryDataIsNot(t *testing.T) {
+	s := with(t, `hunter2`, "", "#")
+	for _, form := range []string{`{"uri": "u", "blob": "%s"}`, `{"data": "%s", "type": "image"}`, `["data:image/svg+xml;base64,%s"]`} {
+		wrap := func(content string) string {
+			return fmt.Sprintf(form, base64.StdEncoding.EncodeToString([]byte(content)))
+		}
+		for in, want := range map[string]string{"é hunter2\n": "é #\n", "\x89PNG hunter2": "\x89PNG hunter2", "\x00hunter2": "\x00hunter2"} {
+			if got, _, err := s.JSON([]byte(wrap(in))); string(got) != wrap(want) || err != nil {
+				t.Errorf("%q: got %s (%v)", in, got, err)
+			}
 		}
 	}
 }
