@@ -106,14 +106,14 @@ func (c *console) pick(ctx context.Context, shown footer, bindings []binding) (s
 // settle discards input until the keyboard has rested.
 func (c *console) settle(ctx context.Context) error {
 	for {
-		left := max(settlePause-time.Since(c.lastInput), 0)
+		left := max(c.rest-time.Since(c.lastInput), 0)
 		pressed, err := c.key(ctx, left)
 		switch {
 		case err != nil:
 			return err
 		case pressed.name == "ctrl+d":
 			return errInterrupted
-		case pressed.name == "" && left == 0 && time.Since(c.lastInput) >= settlePause:
+		case pressed.name == "" && left == 0 && time.Since(c.lastInput) >= c.rest:
 			return nil
 		}
 	}

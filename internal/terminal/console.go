@@ -1,10 +1,10 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,19 +26,21 @@ const (
 type console struct {
 	*tty
 	display
+	rest time.Duration
 	// jobs may outlast an interruption, so that the terminal is restored at once.
 	jobs sync.WaitGroup
 }
 
-func newConsole(file *os.File, getenv func(string) string) (*console, error) {
-	t, err := newTTY(file)
+func (t Terminal) newConsole() (*console, error) {
+	raw, err := newTTY(t.File)
 	if err != nil {
 		return nil, err
 	}
-	if getenv("TERM") == "dumb" {
-		return &console{tty: t, display: &paper{tty: t}}, nil
+	c := &console{tty: raw, display: &screen{tty: raw, colour: t.Getenv("NO_COLOR") == ""}, rest: cmp.Or(t.rest, settlePause)}
+	if t.Getenv("TERM") == "dumb" {
+		c.display = &paper{tty: raw}
 	}
-	return &console{tty: t, display: &screen{tty: t, colour: getenv("NO_COLOR") == ""}}, nil
+	return c, nil
 }
 
 func (c *console) takeOver() error {

@@ -25,7 +25,7 @@ const (
 // Inbox lets the person answer whatever waits, until they leave or ctx ends.
 // Leaving answers nothing.
 func (t Terminal) Inbox(ctx context.Context, client *inbox.Client) error {
-	c, err := newConsole(t.File, t.Getenv)
+	c, err := t.newConsole()
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ func (r *rig) attend(gate *pg.Gate) *inbox.Client {
 	ctx, r.stop = context.WithCancel(r.t.Context())
 	go func() {
 		defer close(r.ended)
-		r.err = Terminal{File: r.TTY, Getenv: func(name string) string { return r.env[name] }}.Inbox(ctx, client)
+		r.err = r.terminal().Inbox(ctx, client)
 	}()
 	r.t.Cleanup(func() { <-r.ended })
 	r.Await("Nothing waits")
@@ -33,7 +33,7 @@ func heldCall(title string, sections ...inbox.Section) inbox.Question {
 func TestInboxScenarios(t *testing.T) {
 	t.Parallel()
 	gatetest.Run(t, func(t *testing.T, gate *pg.Gate, s gatetest.Scenario) string {
-		r := newRig(t, 250, 60)
+		r := newRig(t, 250, 60).brisk()
 		review := inboxtest.Review(t, r.attend(gate), inbox.ReviewRequest{Input: pg.Input{Prompt: s.Prompt}})
 		r.play(s)
 		if s.Moves[len(s.Moves)-1].Choice == gatetest.Dismiss { // the question stays until its asker gives up

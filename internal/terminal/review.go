@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/prompt-gate/prompt-gate/internal/promptgate"
 )
@@ -16,6 +17,8 @@ type Terminal struct {
 	File *os.File
 	// Getenv gives TERM, NO_COLOR, VISUAL and EDITOR.
 	Getenv func(string) string
+	// rest, unless zero, stands in for settlePause.
+	rest time.Duration
 }
 
 // Open finds the controlling terminal, wherever the standard streams lead.
@@ -32,7 +35,7 @@ func Open() (Terminal, error) {
 // ends ctx on SIGINT and SIGTERM. When Review returns the terminal is as it was,
 // and shows which version was approved or else any text that was typed in it.
 func (t Terminal) Review(ctx context.Context, gate *promptgate.Gate, in promptgate.Input) (promptgate.Outcome, error) {
-	c, err := newConsole(t.File, t.Getenv)
+	c, err := t.newConsole()
 	if err != nil {
 		return promptgate.Outcome{}, err
 	}

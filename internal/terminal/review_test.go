@@ -45,7 +45,7 @@ func TestScenarios(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			gatetest.Run(t, func(t *testing.T, gate *pg.Gate, s gatetest.Scenario) string {
-				r := newRig(t, 250, 60, "TERM="+kind).start(gate, s.Prompt)
+				r := newRig(t, 250, 60, "TERM="+kind).brisk().start(gate, s.Prompt)
 				r.play(s)
 				outcome := r.end()
 				r.AwaitRestored()
@@ -147,7 +147,7 @@ func TestLeavingAtAnyPointCancels(t *testing.T) {
 			t.Run(how+" at "+path[last].sees, func(t *testing.T) {
 				t.Parallel()
 				gate, resume := paused("")
-				r := newRig(t, 80, 24).start(gate, "")
+				r := newRig(t, 80, 24).brisk().start(gate, "")
 				for _, step := range path[:last] {
 					if r.press(step.sees, step.keys); step.sees == gatetest.Draft {
 						close(resume)

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/prompt-gate/prompt-gate/internal/promptgate"
 	"github.com/prompt-gate/prompt-gate/internal/rewrite"
@@ -30,6 +31,7 @@ type rig struct {
 	outcome promptgate.Outcome
 	err     error
 	read    int
+	rest    time.Duration
 }
 
 func newRig(t *testing.T, width, height int, env ...string) *rig {
@@ -41,13 +43,22 @@ func newRig(t *testing.T, width, height int, env ...string) *rig {
 	return r
 }
 
+// brisk is for a person who never presses a key before its menu is shown.
+func (r *rig) brisk() *rig {
+	r.rest = time.Millisecond
+	return r
+}
+
+func (r *rig) terminal() Terminal {
+	return Terminal{File: r.TTY, Getenv: func(name string) string { return r.env[name] }, rest: r.rest}
+}
+
 func (r *rig) start(gate *promptgate.Gate, prompt string) *rig {
 	var ctx context.Context
 	ctx, r.stop = context.WithCancel(context.Background())
-	terminal := Terminal{File: r.TTY, Getenv: func(name string) string { return r.env[name] }}
 	go func() {
 		defer close(r.ended)
-		r.outcome, r.err = terminal.Review(ctx, gate, promptgate.Input{Prompt: prompt})
+		r.outcome, r.err = r.terminal().Review(ctx, gate, promptgate.Input{Prompt: prompt})
 	}()
 	r.t.Cleanup(func() {
 		r.stop()
