@@ -30,7 +30,7 @@ function(add_variant name)
   add_library(${name} OBJECT ${sources})
   target_compile_options(${name} PRIVATE ${ARGN})
   if("-mavx2" IN_LIST ARGN)
-    target_sources(${name} PRIVATE llama/kernels/kquants.cpp)
+    target_sources(${name} PRIVATE llama/kernels/products.cpp llama/kernels/kquants.cpp llama/kernels/q8.cpp)
   endif()
   set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.o")
   add_custom_command(

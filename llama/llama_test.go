@@ -149,3 +149,25 @@ func TestRevisionIsTheModules(t *testing.T) {
 		t.Errorf("the module has moved; is llama.cpp still %s? See third_party/README.md", revision)
 	}
 }
+
+// A few tokens at a time take our Q8_0 kernel, and many take ggml's.
+func TestSmallAndLargeBatchesAgree(t *testing.T) {
+	model, c := open(t, 64)
+	tokens := must(model.Tokenize("The quick brown fox jumps over the lazy dog"))
+	want := must(c.DecodeHidden(t.Context(), tokens))
+	for size := 1; size <= 3; size++ {
+		c.Truncate(0)
+		var got [][]float32
+		for batch := range slices.Chunk(tokens, size) {
+			got = append(got, must(c.DecodeHidden(t.Context(), batch))...)
+		}
+		var difference, length float32
+		for i, value := range want[len(want)-1] {
+			off := value - got[len(got)-1][i]
+			difference, length = difference+off*off, length+value*value
+		}
+		if !(difference < length/200) {
+			t.Errorf("batches of %d are off by %v of %v", size, difference, length)
+		}
+	}
+}

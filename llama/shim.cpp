@@ -21,7 +21,7 @@ namespace {
 // A short spin keeps barriers quick on an idle machine and lets them sleep on
 // a busy one, where spinning starves the thread that is being waited for.
 __attribute__((constructor(101))) void set_environment() {
-  setenv("GOMP_SPINCOUNT", "1000", 0);
+  setenv("GOMP_SPINCOUNT", "300", 0);
   setenv("GGML_NO_BACKTRACE", "1", 0);
 }
 

@@ -10,9 +10,9 @@ import (
 
 // chooser is for `make bench` alone. A model with random weights has a real
 // model's cost and none of its words, so every token is computed and sampled
-// as usual, and then replaced by the next one of the file PROMPT_GATE_REPLAY.
+// as usual, and then replaced by the next one of the file REPLAY_FILE.
 func (s *session) chooser(sampler *llama.Sampler, p prompt) chooser {
-	text, err := os.ReadFile(os.Getenv("PROMPT_GATE_REPLAY"))
+	text, err := os.ReadFile(os.Getenv("REPLAY_FILE"))
 	var script []llama.Token
 	if err == nil {
 		script, err = s.model.Tokenize(string(text[len(p.lead):]))

@@ -1,7 +1,7 @@
 // Replaces the module's CPU back end with the best build that this CPU can run.
 #include "ggml-backend-impl.h"
 
-#include "kquants.h"
+#include "shapes.h"
 
 extern "C" {
 ggml_backend_reg_t pg_kernels_baseline(void);

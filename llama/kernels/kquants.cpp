@@ -5,17 +5,10 @@
 // rearranged instead, so that the weights serve as the file has them, are
 // unpacked once for many tokens, and products that share a scale are summed
 // before it is applied. The arithmetic is ggml's: only rounding differs.
-#include <immintrin.h>
-
 #include <algorithm>
 #include <cstring>
 
-#define GGML_COMMON_DECL_CPP
-#include "ggml-common.h"
-#include "ggml-cpu-impl.h"
-#include "quants.h"
-
-#include "kquants.h"
+#include "products.h"
 
 namespace {
 
@@ -28,8 +21,6 @@ struct Activations {
 };
 // With its scale, kept apart, it must fit the room that ggml plans for Q8_K.
 static_assert(sizeof(Activations) + sizeof(float) == sizeof(block_q8_K));
-
-__m256i load(const void *bytes) { return _mm256_loadu_si256(static_cast<const __m256i *>(bytes)); }
 
 __m256i load_halves(const void *low, const void *high) {
   return _mm256_loadu2_m128i(static_cast<const __m128i *>(high), static_cast<const __m128i *>(low));
@@ -145,18 +136,10 @@ struct Q6K {
   }
 };
 
-float total(__m256 lanes) {
-  __m128 sum = _mm_add_ps(_mm256_castps256_ps128(lanes), _mm256_extractf128_ps(lanes, 1));
-  sum = _mm_add_ps(sum, _mm_movehl_ps(sum, sum));
-  return _mm_cvtss_f32(_mm_add_ss(sum, _mm_movehdup_ps(sum)));
-}
-
 // A tile's sums and one block of its tokens fit the first-level cache.
 constexpr int kTileRows = 16, kTileTokens = 32;
 // Up to so many tokens, memory sets the pace, and rows are best read one by one.
 constexpr int kFewTokens = 8;
-// The hardware does not look far enough ahead by itself.
-constexpr int kPrefetchBytes = 2048;
 
 template <typename Format>
 struct Product {
@@ -230,12 +213,8 @@ void multiply(const ggml_compute_params *params, const ggml_tensor *op) {
 
 }  // namespace
 
-// ggml asks this function about every operation; CMakeLists.txt renames its own.
-extern "C" bool ggml_own_extra_compute_forward(ggml_compute_params *params, ggml_tensor *op);
-
-extern "C" bool ggml_cpu_extra_compute_forward(ggml_compute_params *params, ggml_tensor *op) {
-  // Weights with an extra have been repacked.
-  if (!is_kquant_product(op) || op->src[0]->extra) return ggml_own_extra_compute_forward(params, op);
+bool multiply_kquants(const ggml_compute_params *params, const ggml_tensor *op) {
+  if (!is_kquant_product(op)) return false;
   op->src[0]->type == GGML_TYPE_Q4_K ? multiply<Q4K>(params, op) : multiply<Q6K>(params, op);
   return true;
 }

@@ -5,10 +5,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/prompt-gate/prompt-gate/internal/faithful"
 	"github.com/prompt-gate/prompt-gate/internal/testenv/goodrewrites"
 )
 
@@ -118,8 +119,10 @@ func ownCases(us *ours) {
 	s.rewrite(goodrewrites.Rewrite{Prompt: warmUp.Prompt, Goal: warmUp.Goal}, "light")
 	var ten goodrewrites.Rewrite
 	mean := 0.0
-	for _, good := range sample(10) {
-		good = goodrewrites.Rewrite{Prompt: strings.Join(strings.Fields(good.Prompt), " "), Goal: good.Goal}
+	// A line that counts as pasted would cut the joined prompt in two, and the script is for one call.
+	prose := slices.DeleteFunc(sample(12), func(good goodrewrites.Rewrite) bool { return len(faithful.Blocks("a\n"+good.Prompt+"\nb")) > 0 })
+	for _, good := range prose[:10] {
+		good = goodrewrites.Rewrite{Prompt: good.Prompt, Goal: good.Goal}
 		mean += s.rewrite(good, "light").whole / 10
 		ten.Prompt, ten.Goal = ten.Prompt+good.Prompt+"\n", ten.Goal+good.Goal+"\n"
 	}

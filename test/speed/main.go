@@ -58,10 +58,11 @@ func main() {
 
 	fmt.Printf("%s kernels, %d threads. Medians; a ratio above 1 favours us, with its range over the pairs.\n\n", llama.Describe().Kernels, *threads)
 	fmt.Println("| Case | Ours | Other | Ratio | Target |\n|---|---|---|---|---|")
+	// The cold cases come first: a child's peak memory starts at that of this process.
 	for _, group := range []struct {
 		name string
 		run  func(*ours)
-	}{{"engine", engineCases}, {"cold", coldCases}, {"warm", warmCase}, {"busy", busyCase}, {"pasted", pastedCase}, {"own", ownCases}} {
+	}{{"cold", coldCases}, {"engine", engineCases}, {"warm", warmCase}, {"busy", busyCase}, {"pasted", pastedCase}, {"own", ownCases}} {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), group.name) {
 			group.run(us)
 		}

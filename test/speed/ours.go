@@ -43,7 +43,7 @@ func (o *ours) close() { _ = os.RemoveAll(o.home) }
 func (o *ours) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(must(filepath.Abs(program)), args...)
 	cmd.Dir = o.home
-	cmd.Env = []string{"HOME=" + o.home, "PROMPT_GATE_THREADS=" + fmt.Sprint(*threads), "PROMPT_GATE_REPLAY=reply", "PROMPT_GATE_MODELS_DIR=" + must(filepath.Abs(modelsDir))}
+	cmd.Env = []string{"HOME=" + o.home, "PROMPT_GATE_THREADS=" + fmt.Sprint(*threads), "REPLAY_FILE=reply", "PROMPT_GATE_MODELS_DIR=" + must(filepath.Abs(modelsDir))}
 	if program == replayBinary {
 		cmd.Env = append(cmd.Env, "PROMPT_GATE_LLM_MODEL="+must(filepath.Abs(shapeModel)))
 	}
@@ -68,6 +68,9 @@ func (o *ours) process(program string, args ...string) timing {
 	said := must(io.ReadAll(stderr))
 	if err := cmd.Wait(); err != nil {
 		panic(fmt.Sprintf("%v: %s", err, said))
+	}
+	if bytes.HasPrefix(said, []byte("prompt-gate:")) {
+		panic(fmt.Sprintf("a message came before the first token: %s", said))
 	}
 	return timing{first, time.Since(start).Seconds(), peakMemory(cmd), strings.TrimSpace(stdout.String())}
 }
