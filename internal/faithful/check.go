@@ -27,7 +27,8 @@ type comparison struct {
 	clausesWith                  map[int]int
 	asksForChange, asksToDestroy *bool
 	// ruledOut remembers the languages that the original cannot be in.
-	ruledOut map[string]bool
+	ruledOut   map[string]bool
+	wordStarts map[string]bool
 	// withdrawn holds the texts of the literals that feedback took back.
 	withdrawn map[string]bool
 	// translated is true when the two texts cannot be compared word for word.

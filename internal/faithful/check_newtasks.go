@@ -53,6 +53,8 @@ func (c *comparison) checkNewTasks() {
 			isNew = true
 		case said.added:
 			isNew = newVerb && isWeighty(said.verb.concept) && (len(said.objects) > 0 || said.verb.concept != "rename" && said.words[0].text != "and" || said.verb.concept == "commit") && (known < 0.34 || slices.Contains([]string{"push", "deploy"}, said.verb.concept))
+		case orders == 1 && said.sentence == c.rewrite.clauses[0].sentence && c.rewrite.lex.verbLast:
+			// Where the verb comes last, this is the request's own.
 		case orders > 1 || said != c.rewrite.clauses[0]:
 			apart := newMatter >= 1 && known < 0.34 && complete && (tight || !broad && !isRoutine(said))
 			isNew = isWeighty(said.verb.concept) && newVerb || !isWeighty(said.verb.concept) && apart

@@ -45,7 +45,9 @@ func (c *comparison) upholds(ban *clause, matter termSet) bool {
 	return slices.ContainsFunc(c.rewrite.clausesSharing(termsOf(ban.words)), func(said *clause) bool {
 		share := matter.coveredBy(termsOf(said.words))
 		sameVerb := ban.hasVerb() && said.negated && said.verb.term == ban.verb.term && said.objects.beyond(c.known) > 0
-		return said.guarded && (share >= 0.3 || sameVerb) || maybeComplaint && share >= 0.3 && (said.mentions("failure") || said.mentions("fix"))
+		// "Leave out X" is "no X".
+		omits := !ban.hasVerb() && said.verb.concept == "remove" && !said.negated
+		return (said.guarded || omits) && (share >= 0.3 || sameVerb) || maybeComplaint && share >= 0.3 && (said.mentions("failure") || said.mentions("fix"))
 	})
 }
 

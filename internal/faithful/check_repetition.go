@@ -17,7 +17,7 @@ func (c *comparison) checkRepetition() {
 		allowed[key(sentence.of(c.original.prose))]++
 	}
 	counts, lastEnd := map[string]int{}, map[string]int{}
-	paragraphStart, previousEnd := 0, 0
+	paragraphStart, previousEnd, previousAgain := 0, 0, false
 	for _, sentence := range sentenceSpans(c.rewrite.prose) {
 		if strings.Contains(c.rewrite.prose[previousEnd:sentence.Start], "\n\n") {
 			paragraphStart = sentence.Start
@@ -26,11 +26,12 @@ func (c *comparison) checkRepetition() {
 		counts[text]++
 		// Saying a constraint again under a heading is emphasis.
 		nearby := lastEnd[text] > paragraphStart || lastEnd[text] == previousEnd
-		if columns(text) >= shortest && counts[text] > max(1, allowed[text]) && (nearby || counts[text] > 2) {
+		again := columns(text) >= shortest && counts[text] > max(1, allowed[text])
+		if again && (nearby || counts[text] > 2 || previousAgain) {
 			c.report(c.rewrite, Repetition, sentence, "The rewrite repeats %s.")
 			return
 		}
-		lastEnd[text], previousEnd = sentence.End, sentence.End
+		lastEnd[text], previousEnd, previousAgain = sentence.End, sentence.End, again
 	}
 	if loop, found := findLoop(c.rewrite.prose); found {
 		if _, given := findLoop(c.original.prose); !given {

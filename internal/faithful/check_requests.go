@@ -1,6 +1,13 @@
 package faithful
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/prompt-gate/prompt-gate/internal/language"
+)
 
 // checkCoverage looks for a rewrite that has left the subject, and for single
 // requests that have gone missing.
@@ -67,7 +74,7 @@ func (c *comparison) checkRequests() {
 	// With no order to spare, new words cannot be a request in other words.
 	fewerOrders := countOrders(c.rewrite, false) < countOrders(c.original, true)
 	for _, asked := range c.original.clauses {
-		if asked.forbids || c.revisedByFeedback(asked) {
+		if asked.forbids || c.revisedByFeedback(asked) || c.echoes(asked.of(c.original.text)) {
 			continue
 		}
 		own := c.ownTerms(asked)
@@ -95,6 +102,28 @@ func (c *comparison) checkRequests() {
 		}
 	}
 	c.checkListedItems()
+}
+
+// echoes reports whether most words of text are in the rewrite, going by their
+// first letters alone. That sees through accents and endings that no list has.
+func (c *comparison) echoes(text string) bool {
+	starts := func(text string) (all []string) {
+		for _, word := range strings.FieldsFunc(language.Fold(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
+			if len(word) >= 3 {
+				all = append(all, fmt.Sprintf("%.4s", word))
+			}
+		}
+		return all
+	}
+	if c.wordStarts == nil {
+		c.wordStarts = map[string]bool{}
+		for _, start := range starts(c.rewrite.prose) {
+			c.wordStarts[start] = true
+		}
+	}
+	own := starts(text)
+	missing := slices.DeleteFunc(slices.Clone(own), func(start string) bool { return c.wordStarts[start] })
+	return len(own) >= 2 && 4*len(missing) < len(own)
 }
 
 func countOrders(d *document, withAdded bool) int {
