@@ -115,6 +115,17 @@ func TestInstallProxy(t *testing.T) {
 	u.expect("install --proxy claude", 0)
 	u.expectFault("")
 
+	confirmed := u.read(config)
+	u.expect("proxy "+config, 0)
+	edit := func(text string) {
+		if err := os.WriteFile(config, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	edit(strings.Replace(confirmed, "true", "false", 1))
+	u.expectFault("last confirmed is still in force")
+	edit(confirmed)
+
 	u.expect("uninstall claude", 0, "removed ~/.config/prompt-gate/proxy/claude.json")
 	if got := u.read(u.home + "/.claude.json"); got != servers {
 		t.Errorf("got %s", got)

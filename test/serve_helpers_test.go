@@ -3,12 +3,9 @@
 package test
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
-	"io"
 	"os/exec"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -57,29 +54,8 @@ func serveCommand(t testing.TB, env ...string) *exec.Cmd {
 func serveOverHTTP(t *testing.T, env ...string) (url string) {
 	t.Helper()
 	cmd := serveCommand(t, env...)
-	cmd.Args = append(cmd.Args, "--transport", "http", "--port", "0")
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	stderr, err := cmd.StderrPipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if _ = cmd.Wait(); !cmd.ProcessState.Success() {
-			t.Errorf("after SIGTERM: %v", cmd.ProcessState)
-		}
-	})
-	address := regexp.MustCompile(`http://127\.0\.0\.1:\d+/mcp`)
-	for lines := bufio.NewScanner(stderr); lines.Scan(); t.Log(lines.Text()) {
-		if url = address.FindString(lines.Text()); url != "" {
-			go func() { _, _ = io.Copy(io.Discard, stderr) }()
-			return url
-		}
-	}
-	t.Fatal("serve named no address")
-	return ""
+	return startOverHTTP(t, cmd)
 }
 
 // serveConnect declares dialogs if there are choices to make in them.

@@ -51,6 +51,10 @@ func checkProxyConfig(t install.Target, proxy install.Proxy) (findings []Finding
 	if err != nil {
 		return []Finding{fault(toolGate, "%v", err).cure("correct the file, or put the servers back with `%s`", t.CommandLine(install.RemoveProxy))}
 	}
+	if waits, _ := toolgate.Unconfirmed(t.StateDir, proxy.Config); waits && !proxy.TrustsEdits {
+		findings = append(findings, fault(toolGate, "%s has changed, and the version that you last confirmed is still in force", t.Short(proxy.Config)).
+			cure("start the agent, then accept the change in `prompt-gate inbox`; or undo it"))
+	}
 	var names []string
 	for _, upstream := range config.Upstreams {
 		names = append(names, upstream.Name)

@@ -21,6 +21,8 @@ type edit struct {
 	recordFile *write
 	notes      []string
 	secrets    []string
+	// retired are the tool gate configurations that are no longer in use.
+	retired []string
 }
 
 // file is a file under edit.

@@ -75,7 +75,9 @@ func (t Target) Run(action Action, dryRun bool) (Result, error) {
 	for attempt := 1; ; attempt++ {
 		e, err := t.prepare(action)
 		if err == nil && !dryRun {
-			err = e.save()
+			if err = e.save(); err == nil {
+				e.forgetRetired()
+			}
 		}
 		if err == nil {
 			return e.result(), nil

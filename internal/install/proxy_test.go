@@ -130,3 +130,19 @@ func TestCodexPassesTheServersVariablesToTheGate(t *testing.T) {
 	must(t, err)
 	same(t, "headers", config.Upstreams[0].Headers, map[string]string{"Authorization": "Bearer made-up"})
 }
+
+func TestUninstallForgetsTheConfirmedConfiguration(t *testing.T) {
+	target, _, _ := proxiedClaude(t)
+	gate, err := toolgate.Open(filepath.Join(target.Home, claudeConfig), toolgate.Options{StateDir: target.StateDir})
+	must(t, err)
+	must(t, gate.Close())
+	copies := func() int {
+		found, _ := filepath.Glob(target.StateDir + "/proxy/*/confirmed.json")
+		return len(found)
+	}
+	_, err = target.Run(RemoveProxy, true)
+	must(t, err)
+	same(t, "copies after a dry run", copies(), 1)
+	run(t, target, RemoveProxy)
+	same(t, "copies", copies(), 0)
+}

@@ -16,6 +16,8 @@ type Proxy struct {
 	Shared     bool
 	ThisBinary bool
 	Disabled   bool
+	// TrustsEdits means that a change to Config needs no confirmation.
+	TrustsEdits bool
 }
 
 // Proxies returns the tool gates and, if there are any, the names of the servers outside them.
@@ -37,8 +39,9 @@ func (t Target) Proxies() (proxies []Proxy, outside []string, err error) {
 		if found.gate != nil {
 			proxies = append(proxies, Proxy{
 				Entry: list.entry, Path: list.Path, Config: found.config, Shared: isShared(found.config),
-				ThisBinary: SameFile(servers.CommandLine(found.gate)[0], t.Binary),
-				Disabled:   string(document.Field(found.gate, "disabled")) == "true" || string(document.Field(found.gate, "enabled")) == "false",
+				ThisBinary:  SameFile(servers.CommandLine(found.gate)[0], t.Binary),
+				TrustsEdits: slices.Contains(servers.CommandLine(found.gate), "--trust-edits"),
+				Disabled:    string(document.Field(found.gate, "disabled")) == "true" || string(document.Field(found.gate, "enabled")) == "false",
 			})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/prompt-gate/prompt-gate/internal/install/document"
+	"github.com/prompt-gate/prompt-gate/internal/toolgate"
 )
 
 func (e *edit) removeProxy() error {
@@ -64,12 +65,22 @@ func (e *edit) returnServers(list serverList) error {
 	}
 	f.release(e.proxyOwner(list))
 	f.known.forget(list.Key)
+	e.retired = append(e.retired, config.path)
 
 	if config.next = nil; draft.Text() != starterConfig {
 		config.next, config.doc = config.old, draft
 		e.note("%s is kept, because it holds more than was put back.", e.Short(config.path))
 	}
 	return inFile(list.Path, err)
+}
+
+// forgetRetired follows the save, so that a gate which stays keeps what was confirmed.
+func (e *edit) forgetRetired() {
+	for _, path := range e.retired {
+		if err := toolgate.Forget(e.StateDir, path); err != nil {
+			e.note("The tool gate's copy of %s, which may hold keys, could not be removed: %v.", e.Short(path), err)
+		}
+	}
 }
 
 // putBack writes the entry as it was, and then the fields that have been edited
