@@ -26,7 +26,7 @@ ifeq ($(KERNELS),all)
 else
   HOST_CPU := $(if $(filter x86_64,$(MACHINE)),-march=native,-mcpu=native)
   export CGO_CPPFLAGS := -DGGML_USE_CPU_REPACK $(if $(GOMP),-DGGML_USE_OPENMP)
-  export CGO_CFLAGS   := -O3 $(HOST_CPU) $(if $(GOMP),-fopenmp)
+  export CGO_CFLAGS   := -O3 -w $(HOST_CPU) $(if $(GOMP),-fopenmp)
   export CGO_CXXFLAGS := $(CGO_CFLAGS)
   export CGO_LDFLAGS  := $(GOMP)
 endif
