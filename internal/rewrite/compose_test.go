@@ -262,3 +262,14 @@ func TestTheSummaryTellsMendingFromChanging(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAFenceThatIsReallyOpenIsClosed(t *testing.T) {
+	for text, added := range map[string]string{
+		"see\n```go\nget()": "\n```", "~~~\nget()": "\n~~~", "```\na\n```\nand\n```\nb": "\n```",
+		"scan for ```bash blocks": "", "```\nget()\n```": "", "```get()```": "", "```\nget()```": "", "see ```go\nget()\n```": "",
+	} {
+		if got := closed(text); got != text+added {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+}

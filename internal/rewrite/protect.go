@@ -101,17 +101,23 @@ func (p protected) around(restatement string) string {
 }
 
 // closed ends a code fence that text leaves open, so that lines can follow it.
+// Only a fence that begins a line opens anything.
 func closed(text string) string {
-	pastes := protect(text).pastes()
-	if len(pastes) == 0 {
+	open := ""
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		fence := line[:len(line)-len(strings.TrimLeft(line, "`~"))]
+		switch {
+		case open != "" && strings.HasSuffix(line, open):
+			open = ""
+		case open == "" && len(fence) >= 3 && strings.Count(line, fence) == 1 && strings.Count(text, fence)%2 == 1:
+			open = fence
+		}
+	}
+	if open == "" {
 		return text
 	}
-	last := strings.TrimSpace(pastes[len(pastes)-1])
-	fence := last[:len(last)-len(strings.TrimLeft(last, "`~"))]
-	if len(fence) < 3 || strings.Count(last, fence) > 1 || !strings.HasSuffix(strings.TrimSpace(text), last) {
-		return text
-	}
-	return strings.TrimSuffix(text, "\n") + "\n" + fence
+	return strings.TrimSuffix(text, "\n") + "\n" + open
 }
 
 // midSentence reports whether a paste shares a line with part i.
