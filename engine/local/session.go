@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/dustin/go-humanize"
 
@@ -42,7 +43,8 @@ func fileIdentity(path string) string {
 	if err != nil {
 		return ""
 	}
-	return fmt.Sprintln(path, file.Size(), file.ModTime().UnixNano())
+	// Two files written in one tick of the clock differ only in their inode.
+	return fmt.Sprintln(path, file.Size(), file.ModTime().UnixNano(), file.Sys().(*syscall.Stat_t).Ino)
 }
 
 func openSession(ctx context.Context, opts Options, file string) (*session, error) {

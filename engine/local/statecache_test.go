@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/prompt-gate/prompt-gate/engine"
 )
@@ -56,6 +57,9 @@ func TestStateOfAnotherModelOfTheSameShapeIsNotUsed(t *testing.T) {
 	dir, tokenizer := t.TempDir(), smallTokenizer(t)
 	read := func(opts Options) float32 { return must(provider(t, opts).Read(t.Context(), ask("Hello", 0))).Last[0] }
 	first, second := tinyModel(t, 1, tokenizer), tinyModel(t, 2, tokenizer)
+	if err := os.Chtimes(second.Path(), time.Time{}, must(os.Stat(first.Path())).ModTime()); err != nil {
+		t.Fatal(err)
+	}
 	want := read(Options{Model: second})
 
 	read(Options{Model: first, CacheDir: dir})
